@@ -1,0 +1,74 @@
+//! Single routes, beside `pathfinding::astar` and other peers. See docs/performance.md.
+
+mod chart;
+mod peers;
+mod workloads;
+
+use std::collections::BTreeMap;
+
+use tilepath_benchmarks::{maps, report::*};
+
+/// What one map measured, by name.
+type Figures = Vec<(&'static str, f64)>;
+
+/// Figures that are no speed-ups, and so have a median and no geometric mean.
+const AMOUNT: char = '(';
+
+fn main() {
+    let mut maps = maps::for_routes();
+    maps.retain(|map| option("map").is_none_or(|name| map.name.contains(&name)));
+    let parts: [(_, fn(&maps::Map) -> Figures); 11] = [
+        ("uniform", workloads::uniform),
+        ("weighted", workloads::weighted),
+        ("four-way", workloads::four_way),
+        ("hex", workloads::hex),
+        ("size-two", workloads::size_two),
+        ("links", workloads::links),
+        ("edits", workloads::edits),
+        ("near", workloads::near),
+        ("sealed", workloads::sealed),
+        ("grid_pathfinding", peers::grid_pathfinding),
+        ("northstar", peers::northstar),
+    ];
+    let mut results = BTreeMap::<_, (usize, Vec<f64>)>::new();
+    for (part, measure) in parts.into_iter().filter(|(part, _)| is_wanted(part)) {
+        for (at, map) in maps.iter().enumerate() {
+            let figures = measure(map);
+            if figures.is_empty() {
+                break;
+            }
+            let (names, values): (Vec<_>, Vec<_>) = figures.iter().copied().unzip();
+            if at == 0 {
+                table(part, &format!("Map | {}", names.join(" | ")));
+            }
+            row(&map.name, &values);
+            for (name, value) in figures {
+                let order = results.len();
+                results
+                    .entry(format!("{part}, {name}"))
+                    .or_insert((order, Vec::new()))
+                    .1
+                    .push(value);
+            }
+        }
+    }
+    let mut results: Vec<_> = results.into_iter().collect();
+    results.sort_by_key(|(_, (order, _))| *order);
+    let (amounts, speed_ups): (Vec<_>, Vec<_>) =
+        results.iter().partition(|(name, _)| name.contains(AMOUNT));
+    table("Times as fast as pathfinding::astar", "Work | Geometric mean | Worst map | Best map");
+    for (name, (_, values)) in &speed_ups {
+        row(name, &[geometric_mean(values), least(values), greatest(values)]);
+    }
+    table("Amounts", "Of | Median | Mean | Least | Greatest");
+    for (name, (_, values)) in amounts {
+        row(name, &[median(values), mean(values), least(values), greatest(values)]);
+    }
+    if let Some(path) = option("chart") {
+        let bars: Vec<_> = speed_ups
+            .iter()
+            .map(|(name, (_, values))| (name.as_str(), geometric_mean(values)))
+            .collect();
+        std::fs::write(&path, chart::svg(&bars)).unwrap_or_else(|error| panic!("{path}: {error}"));
+    }
+}

@@ -1,0 +1,5 @@
+//! What the benchmarks share: maps, the `pathfinding` baseline, and reporting.
+
+pub mod baseline;
+pub mod maps;
+pub mod report;

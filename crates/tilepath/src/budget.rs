@@ -1,0 +1,45 @@
+/// An allowance of work for a call that can stop and resume.
+///
+/// It counts steps, not time, so the same calls get equally far on every machine. A step is about the
+/// work of looking at one cell's neighbours. A call may overdraw by the piece of work in hand.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Budget {
+    steps: u64,
+    spent: u64,
+}
+
+impl Budget {
+    /// An allowance of this many steps.
+    pub const fn new(steps: u64) -> Self {
+        Self { steps, spent: 0 }
+    }
+
+    /// An allowance that never runs out. It still counts what is spent.
+    pub const fn unlimited() -> Self {
+        Self::new(u64::MAX)
+    }
+
+    /// The steps taken so far.
+    #[inline]
+    pub const fn spent(&self) -> u64 {
+        self.spent
+    }
+
+    /// The steps still allowed.
+    #[inline]
+    pub const fn left(&self) -> u64 {
+        self.steps.saturating_sub(self.spent)
+    }
+
+    /// Whether no steps are left.
+    #[inline]
+    pub const fn is_spent(&self) -> bool {
+        self.spent >= self.steps
+    }
+
+    /// Counts work done elsewhere against this allowance.
+    #[inline]
+    pub const fn spend(&mut self, steps: u64) {
+        self.spent = self.spent.saturating_add(steps);
+    }
+}

@@ -1,0 +1,208 @@
+use alloc::{boxed::Box, collections::BinaryHeap, vec::Vec};
+use core::cmp::Reverse;
+
+use super::heap_bytes;
+use crate::cost::Cost;
+
+const BUCKETS: usize = 4096;
+const WORDS: usize = BUCKETS / 64;
+const END: u32 = u32::MAX;
+
+/// Something waiting in a [`Frontier`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Entry {
+    pub key: Cost,
+    /// The caller's. Searches keep the node's label here, to tell when the entry has been bettered.
+    pub label: u64,
+    pub node: u32,
+    next: u32,
+}
+
+/// A priority queue for keys that mostly rise: a ring of buckets, and a heap for keys beyond the ring.
+///
+/// Within a bucket the newest entry comes out first, whatever its key. Callers make up for that by
+/// letting a node be improved after it was expanded, and by reading on until [`Self::floor`] passes
+/// their best result. In exchange, a push and a pop take a few instructions each.
+#[derive(Clone, Debug)]
+pub(crate) struct Frontier {
+    entries: Vec<Entry>,
+    free: u32,
+    heads: Box<[u32; BUCKETS]>,
+    filled: [u64; WORDS],
+    /// The number of the bucket being emptied.
+    cursor: u64,
+    shift: u32,
+    /// How many buckets from the cursor on are in use: all, or none when the order must be exact.
+    span: u64,
+    far: BinaryHeap<(Reverse<Cost>, u64, u32)>,
+    pushes: u64,
+}
+
+impl Default for Frontier {
+    fn default() -> Self {
+        Self {
+            entries: Vec::new(),
+            free: END,
+            heads: Box::new([END; BUCKETS]),
+            filled: [0; WORDS],
+            cursor: 0,
+            shift: Self::STEP_SHIFT,
+            span: BUCKETS as u64,
+            far: BinaryHeap::new(),
+            pushes: 0,
+        }
+    }
+}
+
+impl Frontier {
+    /// Buckets narrower than a step: a flood without a heuristic then settles each cell once.
+    pub const STEP_SHIFT: u32 = 13;
+
+    pub const EMPTY_BYTES: usize = size_of::<[u32; BUCKETS]>();
+
+    /// Empties the queue. Buckets will be `1 << shift` units wide.
+    pub fn reset(&mut self, shift: u32) {
+        self.entries.clear();
+        self.far.clear();
+        self.free = END;
+        self.filled = [0; WORDS];
+        self.shift = shift;
+        self.cursor = 0;
+        self.span = BUCKETS as u64;
+    }
+
+    /// Empties the queue, and makes it hand out the lowest key first, newest first among equals.
+    pub fn reset_exact(&mut self) {
+        self.reset(0);
+        self.span = 0;
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, key: Cost, node: u32, label: u64) {
+        let entry = Entry { key, label, node, next: END };
+        let at = match self.entries.get_mut(self.free as usize) {
+            Some(place) => {
+                core::mem::replace(&mut self.free, core::mem::replace(place, entry).next)
+            }
+            None => {
+                self.entries.push(entry);
+                self.entries.len() as u32 - 1
+            }
+        };
+        let bucket = (key.0 >> self.shift).max(self.cursor);
+        if bucket - self.cursor < self.span {
+            self.link(at, bucket);
+        } else {
+            self.push_far(key, at);
+        }
+    }
+
+    #[inline(never)]
+    fn push_far(&mut self, key: Cost, at: u32) {
+        self.pushes += 1;
+        self.far.push((Reverse(key), self.pushes, at));
+    }
+
+    #[inline(always)]
+    fn link(&mut self, at: u32, bucket: u64) {
+        let bucket = bucket as usize % BUCKETS;
+        let (word, bit) = (&mut self.filled[bucket / 64], 1 << (bucket % 64));
+        self.entries[at as usize].next = if *word & bit == 0 { END } else { self.heads[bucket] };
+        *word |= bit;
+        self.heads[bucket] = at;
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self) -> Option<Entry> {
+        let mut bucket = self.cursor as usize % BUCKETS;
+        if self.filled[bucket / 64] >> (bucket % 64) & 1 == 0 {
+            self.advance()?;
+            bucket = self.cursor as usize % BUCKETS;
+        }
+        let at = self.heads[bucket];
+        let place = &mut self.entries[at as usize];
+        let entry = *place;
+        place.next = core::mem::replace(&mut self.free, at);
+        self.heads[bucket] = entry.next;
+        self.filled[bucket / 64] &= !(u64::from(entry.next == END) << (bucket % 64));
+        Some(entry)
+    }
+
+    /// No waiting entry has a key below this, except ones that were pushed below it.
+    #[inline]
+    pub fn floor(&self) -> Cost {
+        Cost(self.cursor << self.shift)
+    }
+
+    /// Moves the cursor to the next bucket that holds something.
+    fn advance(&mut self) -> Option<()> {
+        if self.span == 0 {
+            let (Reverse(key), _, at) = self.far.pop()?;
+            self.cursor = key.0;
+            self.link(at, self.cursor);
+            return Some(());
+        }
+        self.cursor = match self.next_filled() {
+            Some(ahead) => self.cursor + ahead as u64,
+            None => self.far.peek()?.0.0.0 >> self.shift,
+        };
+        while let Some(&(Reverse(key), _, at)) = self.far.peek() {
+            let bucket = key.0 >> self.shift;
+            if bucket - self.cursor >= self.span {
+                break;
+            }
+            self.far.pop();
+            self.link(at, bucket);
+        }
+        Some(())
+    }
+
+    #[inline]
+    fn next_filled(&self) -> Option<usize> {
+        let from = self.cursor as usize % BUCKETS;
+        let rest = self.filled[from / 64] >> (from % 64);
+        if rest != 0 {
+            return Some(rest.trailing_zeros() as usize);
+        }
+        (1..=WORDS).find_map(|ahead| {
+            let word = self.filled[(from / 64 + ahead) % WORDS];
+            (word != 0).then(|| ahead * 64 + word.trailing_zeros() as usize - from % 64)
+        })
+    }
+
+    pub fn bytes(&self) -> usize {
+        Self::EMPTY_BYTES + heap_bytes(&self.entries) + self.far.capacity() * size_of::<[u64; 3]>()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hands_out_every_entry_in_bucket_order() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for shift in [None, Some(0), Some(8)] {
+            let mut frontier = Frontier::default();
+            match shift {
+                Some(shift) => frontier.reset(shift),
+                None => frontier.reset_exact(),
+            }
+            let (mut waiting, mut last) = (Vec::new(), 0);
+            for _ in 0..5000 {
+                for _ in 0..random.u8(..3) {
+                    let reach = 1 << random.u32(..24);
+                    waiting.push(last + random.u64(..reach));
+                    frontier.push(Cost(*waiting.last().unwrap()), 0, 0);
+                }
+                let least = waiting.iter().min().map(|key| key >> shift.unwrap_or(0));
+                let popped = frontier.pop().map(|entry| entry.key.0);
+                assert_eq!(popped.map(|key| key >> shift.unwrap_or(0)), least);
+                if let Some(key) = popped {
+                    waiting.swap_remove(waiting.iter().position(|&other| other == key).unwrap());
+                    last = key;
+                }
+            }
+        }
+    }
+}

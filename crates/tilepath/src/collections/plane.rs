@@ -1,0 +1,68 @@
+use alloc::{vec, vec::Vec};
+
+use super::heap_bytes;
+use crate::space::Slot;
+
+/// A value for each slot. It takes no memory until one differs from the default.
+#[derive(Clone, Debug)]
+pub(crate) struct Plane<T> {
+    values: Vec<T>,
+    len: usize,
+}
+
+impl<T: Copy + Default + PartialEq> Plane<T> {
+    pub fn new(len: usize) -> Self {
+        Self { values: Vec::new(), len }
+    }
+
+    #[inline]
+    pub fn get(&self, slot: Slot) -> T {
+        self.values.get(slot.index()).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn set(&mut self, slot: Slot, value: T) {
+        if self.values.is_empty() {
+            if value == T::default() {
+                return;
+            }
+            self.values = vec![T::default(); self.len];
+        }
+        self.values[slot.index()] = value;
+    }
+
+    /// Whether every value has always been the default.
+    #[inline]
+    pub fn is_untouched(&self) -> bool {
+        self.values.is_empty()
+    }
+
+    pub fn bytes(&self) -> usize {
+        heap_bytes(&self.values)
+    }
+}
+
+/// A [`Plane`] of flags, a bit each.
+#[derive(Clone, Debug)]
+pub(crate) struct BitPlane(Plane<u64>);
+
+impl BitPlane {
+    pub fn new(len: usize) -> Self {
+        Self(Plane::new(len.div_ceil(64)))
+    }
+
+    #[inline]
+    pub fn get(&self, slot: Slot) -> bool {
+        self.0.get(Slot(slot.0 / 64)) >> (slot.0 % 64) & 1 == 1
+    }
+
+    #[inline]
+    pub fn set(&mut self, slot: Slot, value: bool) {
+        let (word, bit) = (Slot(slot.0 / 64), slot.0 % 64);
+        self.0.set(word, self.0.get(word) & !(1 << bit) | u64::from(value) << bit);
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.0.bytes()
+    }
+}

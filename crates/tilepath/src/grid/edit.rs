@@ -1,0 +1,166 @@
+use alloc::vec::Vec;
+
+use super::Grid;
+use crate::{
+    map::{Edge, GridError, Journal, Source, Terrain, Tile},
+    space::{Area, Cell, Dir, Slot},
+    tables::Tables,
+};
+
+/// Past one change in this many cells, it is quicker to derive everything again.
+const CELLS_PER_CHANGE: u64 = 16;
+
+pub(super) fn checked(tile: Tile) -> Result<Tile, GridError> {
+    if tile.cost == 0 { Err(GridError::ZeroCost) } else { Ok(tile) }
+}
+
+/// Edits. Each costs about the same on a map of any size, once for each profile.
+impl Grid {
+    /// Blocks a cell or opens it. Its cost and terrain are kept.
+    ///
+    /// # Errors
+    /// If the cell is outside the grid.
+    pub fn set_blocked(&mut self, cell: Cell, blocked: bool) -> Result<(), GridError> {
+        self.set_tile(cell, Tile { blocked, ..self.tile(cell) })
+    }
+
+    /// Sets what a straight step onto a cell costs, from 1 to 255.
+    ///
+    /// # Errors
+    /// If the cell is outside the grid, or the cost is 0.
+    pub fn set_cost(&mut self, cell: Cell, cost: u8) -> Result<(), GridError> {
+        self.set_tile(cell, Tile { cost, ..self.tile(cell) })
+    }
+
+    /// Sets a cell's kind of ground.
+    ///
+    /// # Errors
+    /// If the cell is outside the grid.
+    pub fn set_terrain(&mut self, cell: Cell, terrain: Terrain) -> Result<(), GridError> {
+        self.set_tile(cell, Tile { terrain, ..self.tile(cell) })
+    }
+
+    /// Replaces all that a cell holds.
+    ///
+    /// # Errors
+    /// If the cell is outside the grid, or the tile costs 0.
+    pub fn set_tile(&mut self, cell: Cell, tile: Tile) -> Result<(), GridError> {
+        let slot = self.source.slot(cell)?;
+        if self.source.tile(slot) != checked(tile)? {
+            self.source.set_tile(slot, tile);
+            self.journal.record(slot);
+            self.refresh(cell.into());
+        }
+        Ok(())
+    }
+
+    /// Replaces many tiles. If they are a large share of the map, it rebuilds the grid once instead.
+    ///
+    /// # Errors
+    /// If any cell is outside the grid or any tile costs 0. Nothing is changed then.
+    pub fn set_tiles(
+        &mut self,
+        tiles: impl IntoIterator<Item = (Cell, Tile)>,
+    ) -> Result<(), GridError> {
+        let tiles =
+            tiles.into_iter().map(|(cell, tile)| Ok((self.source.slot(cell)?, checked(tile)?)));
+        let tiles = tiles.collect::<Result<Vec<_>, _>>()?;
+        let changes =
+            tiles.iter().filter(|&&(slot, tile)| self.source.tile(slot) != tile).count() as u64;
+        if changes <= 64 + self.area().cell_count() / CELLS_PER_CHANGE {
+            return tiles
+                .into_iter()
+                .try_for_each(|(slot, tile)| self.set_tile(self.source.layout.cell(slot), tile));
+        }
+        tiles.into_iter().for_each(|(slot, tile)| self.source.set_tile(slot, tile));
+        self.rebuild();
+        Ok(())
+    }
+
+    /// Puts a thin wall or a one-way ledge between two cells that share an edge, or takes it away.
+    ///
+    /// A diagonal step is judged by the two ways round it. [`Diagonals::BothSidesOpen`] needs both to be
+    /// free of edge rules, and the other rules need one.
+    ///
+    /// # Errors
+    /// If a cell is outside the grid, or the two share no edge.
+    ///
+    /// [`Diagonals::BothSidesOpen`]: crate::Diagonals::BothSidesOpen
+    pub fn set_edge(&mut self, from: Cell, to: Cell, edge: Edge) -> Result<(), GridError> {
+        let (near, dir, far) = self.side(from, to)?;
+        if self.edge(from, to) != Some(edge) {
+            for (slot, dir, banned) in
+                [(near, dir, edge == Edge::Wall), (far, dir.opposite(), edge != Edge::Open)]
+            {
+                self.source
+                    .bans
+                    .set(slot, self.source.bans.get(slot).without(dir).with_if(dir, banned));
+                self.journal.record(slot);
+            }
+            self.refresh(Area::new(from, to));
+        }
+        Ok(())
+    }
+
+    /// Makes a diagonal step cost the same as a straight one, as in many roguelikes, and not the square
+    /// root of 2 times as much. A change rebuilds the grid.
+    pub fn set_equal_diagonals(&mut self, equal: bool) {
+        if core::mem::replace(&mut self.source.equal_diagonals, equal) != equal {
+            self.rebuild();
+        }
+    }
+
+    /// Makes the grid cover another area, and rebuilds it. New cells are void. Profiles and links are
+    /// kept, and a link leads nowhere while one of its ends is outside.
+    ///
+    /// # Errors
+    /// If the area passes the [`limits`](crate::limits).
+    pub fn resize(&mut self, area: Area) -> Result<(), GridError> {
+        self.resize_with(area, |_, old| old)
+    }
+
+    /// Does [`Self::resize`] and sets tiles in one rebuild. The function gets each cell and what it held.
+    ///
+    /// # Errors
+    /// If the area passes the [`limits`](crate::limits), or a tile costs 0.
+    pub fn resize_with(
+        &mut self,
+        area: Area,
+        mut tile: impl FnMut(Cell, Tile) -> Tile,
+    ) -> Result<(), GridError> {
+        let mut source = Source::new(area, self.topology())?;
+        Self::check_profile_count(area, self.profiles.len())?;
+        for cell in area.cells() {
+            let slot = source.layout.slot_inside(cell);
+            source.set_tile(slot, checked(tile(cell, self.tile(cell)))?);
+            let Some(old) = self.source.layout.slot(cell) else { continue };
+            let bans = self.source.bans.get(old);
+            let outward = bans.filter(|&dir| !area.contains(self.topology().step(cell, dir)));
+            source.bans.set(slot, outward.fold(bans, |bans, dir| bans.without(dir)));
+        }
+        source.equal_diagonals = self.source.equal_diagonals;
+        source.links = core::mem::take(&mut self.source.links);
+        self.source = source;
+        self.rebuild();
+        Ok(())
+    }
+
+    /// The slots on either side of an edge, and the direction across it.
+    pub(super) fn side(&self, from: Cell, to: Cell) -> Result<(Slot, Dir, Slot), GridError> {
+        let (near, far) = (self.source.slot(from)?, self.source.slot(to)?);
+        let dir =
+            self.topology().direction(from, to).filter(|&dir| self.topology().sides().has(dir));
+        Ok((near, dir.ok_or(GridError::NotNeighbors { from, to })?, far))
+    }
+
+    fn refresh(&mut self, area: Area) {
+        self.profiles.iter_mut().for_each(|(_, tables)| tables.refresh(&self.source, area));
+    }
+
+    fn rebuild(&mut self) {
+        self.journal = Journal::default();
+        for (_, tables) in self.profiles.iter_mut() {
+            *tables = Tables::new(&self.source, tables.view.rule.profile.clone());
+        }
+    }
+}

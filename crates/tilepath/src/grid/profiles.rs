@@ -1,0 +1,95 @@
+use alloc::vec::Vec;
+use core::task::Poll;
+
+use super::Grid;
+use crate::{
+    budget::Budget,
+    limits::{MAX_PROFILE_CELLS, MAX_PROFILES},
+    map::{GridError, Journal, Profile, ProfileId},
+    space::Area,
+    tables::Tables,
+};
+
+/// Profiles, and the speed-up tables of each.
+impl Grid {
+    /// What [`Self::set_table_limit`] starts as: 512 MiB.
+    pub const DEFAULT_TABLE_LIMIT: usize = 512 << 20;
+
+    /// Adds a kind of mover, at the cost of a pass over the map and about 6 bytes a cell. A profile equal
+    /// to one that the grid has gets that one's id.
+    ///
+    /// # Errors
+    /// If its size or a terrain cost is out of range, or the grid would pass the
+    /// [`limits`](crate::limits) on profiles.
+    pub fn add_profile(&mut self, profile: Profile) -> Result<ProfileId, GridError> {
+        if let Some(id) = self.find_profile(&profile) {
+            return Ok(id);
+        }
+        profile.check(self.topology())?;
+        Self::check_profile_count(self.area(), self.profiles.len() + 1)?;
+        Ok(ProfileId(self.profiles.insert(Tables::new(&self.source, profile))))
+    }
+
+    /// Removes a profile and frees its tables.
+    ///
+    /// # Errors
+    /// If the grid has no such profile, or it is the default one.
+    pub fn remove_profile(&mut self, id: ProfileId) -> Result<(), GridError> {
+        if id == ProfileId::default() {
+            return Err(GridError::DefaultProfile);
+        }
+        self.profiles.remove(id.0).map(drop).ok_or(GridError::UnknownProfile)
+    }
+
+    /// A profile, unless it was removed.
+    #[inline]
+    pub fn profile(&self, id: ProfileId) -> Option<&Profile> {
+        Some(&self.tables(id)?.view.rule.profile)
+    }
+
+    /// The id of the profile that equals this one, if the grid has it.
+    pub fn find_profile(&self, profile: &Profile) -> Option<ProfileId> {
+        self.profiles().find(|(_, other)| *other == profile).map(|(id, _)| id)
+    }
+
+    /// Every profile, the default one first.
+    pub fn profiles(&self) -> impl Iterator<Item = (ProfileId, &Profile)> {
+        self.profiles.iter().map(|(id, tables)| (ProfileId(id), &tables.view.rule.profile))
+    }
+
+    /// Brings the speed-up tables of every profile up to date now. It changes no route's cost.
+    ///
+    /// The first call takes about as long as ten floods of the map, and up to 41 bytes a cell for each
+    /// profile. A call after a few edits mends only what they touched.
+    pub fn prepare(&mut self) {
+        for id in self.profiles().map(|(id, _)| id).collect::<Vec<_>>() {
+            _ = self.prepare_some(id, &mut Budget::unlimited());
+        }
+    }
+
+    /// Does a slice of [`Self::prepare`] for one profile, and says whether that profile is up to date.
+    /// Queries and edits between slices are fine. An unknown profile has nothing to do.
+    pub fn prepare_some(&mut self, profile: ProfileId, budget: &mut Budget) -> Poll<()> {
+        let used: usize = self.profiles.iter().map(|(_, tables)| tables.prepared_bytes()).sum();
+        let room = self.table_limit.saturating_sub(used);
+        let done =
+            self.profiles.get_mut(profile.0).is_none_or(|tables| tables.prepare(room, budget));
+        if done { Poll::Ready(()) } else { Poll::Pending }
+    }
+
+    /// Caps the bytes that preparing may take, for all profiles together. A table that does not fit is
+    /// not built, and its profile's searches are slower but as exact. A change drops the tables there are.
+    pub fn set_table_limit(&mut self, bytes: usize) {
+        if core::mem::replace(&mut self.table_limit, bytes) != bytes {
+            self.journal = Journal::default();
+            for (_, tables) in self.profiles.iter_mut() {
+                (tables.corners, tables.landmarks) = (None, None);
+            }
+        }
+    }
+
+    pub(crate) fn check_profile_count(area: Area, count: usize) -> Result<(), GridError> {
+        let limit = (MAX_PROFILE_CELLS / area.cell_count()).min(MAX_PROFILES as u64) as usize;
+        if count > limit { Err(GridError::TooManyProfiles { limit }) } else { Ok(()) }
+    }
+}

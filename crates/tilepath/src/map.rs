@@ -1,0 +1,16 @@
+//! What the user says about the map and its movers. Everything else is derived from this.
+
+mod error;
+mod journal;
+mod link;
+mod profile;
+mod source;
+mod tile;
+
+pub use error::GridError;
+pub(crate) use journal::Journal;
+pub use journal::Revision;
+pub use link::{Link, LinkId, LinkKind};
+pub use profile::{Profile, ProfileId};
+pub(crate) use source::Source;
+pub use tile::{Edge, Key, Sight, Terrain, Tile};

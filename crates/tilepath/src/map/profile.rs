@@ -1,0 +1,157 @@
+use alloc::collections::{BTreeMap, BTreeSet};
+
+use super::{GridError, Key, Link, LinkKind, Terrain, Tile};
+use crate::{
+    collections::Handle,
+    limits::MAX_MOVER_SIZE,
+    space::{Diagonals, Topology},
+};
+
+/// Names a profile of one grid. The default is [`Profile::new`], which every grid has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
+pub struct ProfileId(pub(crate) Handle);
+
+/// A kind of mover: its size, what ground costs it, and which doors and links it may use.
+///
+/// ```
+/// use tilepath::{Key, Profile, Terrain};
+///
+/// const WATER: Terrain = Terrain(1);
+/// let infantry = Profile::new().forbid_terrain(WATER).key(Key(3));
+/// let boat = Profile::new().size(2).only_terrain([WATER]);
+/// let flyer = Profile::new().ignore_costs();
+/// # assert!(infantry != boat && boat != flyer);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
+#[must_use]
+pub struct Profile {
+    pub(crate) size: u32,
+    diagonals: Option<Diagonals>,
+    ignore_costs: bool,
+    terrain_costs: BTreeMap<Terrain, u8>,
+    forbidden_terrain: BTreeSet<Terrain>,
+    only_terrain: Option<BTreeSet<Terrain>>,
+    keys: BTreeSet<Key>,
+    forbidden_links: BTreeSet<LinkKind>,
+}
+
+impl Default for Profile {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Profile {
+    /// A mover of size 1 with no keys, which pays each cell's own cost and takes every unlocked link.
+    pub const fn new() -> Self {
+        Self {
+            size: 1,
+            diagonals: None,
+            ignore_costs: false,
+            terrain_costs: BTreeMap::new(),
+            forbidden_terrain: BTreeSet::new(),
+            only_terrain: None,
+            keys: BTreeSet::new(),
+            forbidden_links: BTreeSet::new(),
+        }
+    }
+
+    /// The side of its square footprint, in cells. Sizes above 1 need a square grid.
+    ///
+    /// The mover's cell is the footprint's lowest `x` and `y`. A step costs it the dearest cell under the
+    /// footprint, and it has reached a goal once the footprint covers it.
+    pub fn size(mut self, size: u32) -> Self {
+        self.size = size;
+        self
+    }
+
+    /// Its own rule for diagonals, in place of the grid's. Hex grids ignore it.
+    pub fn diagonals(mut self, diagonals: Diagonals) -> Self {
+        self.diagonals = Some(diagonals);
+        self
+    }
+
+    /// Cells of this terrain cost it `cost`, from 1 to 255, in place of their own.
+    pub fn terrain_cost(mut self, terrain: Terrain, cost: u8) -> Self {
+        self.terrain_costs.insert(terrain, cost);
+        self
+    }
+
+    /// Every cell costs it 1, except terrain priced with [`Self::terrain_cost`].
+    pub fn ignore_costs(mut self) -> Self {
+        self.ignore_costs = true;
+        self
+    }
+
+    /// It cannot enter this terrain.
+    pub fn forbid_terrain(mut self, terrain: Terrain) -> Self {
+        self.forbidden_terrain.insert(terrain);
+        self
+    }
+
+    /// It can enter no terrain but these.
+    pub fn only_terrain(mut self, terrain: impl IntoIterator<Item = Terrain>) -> Self {
+        self.only_terrain.get_or_insert_default().extend(terrain);
+        self
+    }
+
+    /// It holds this key, and so may use the doors and links that the key opens.
+    pub fn key(mut self, key: Key) -> Self {
+        self.keys.insert(key);
+        self
+    }
+
+    /// It takes no link of this kind.
+    pub fn forbid_link(mut self, kind: LinkKind) -> Self {
+        self.forbidden_links.insert(kind);
+        self
+    }
+
+    /// The side of its footprint, as set by [`Self::size`].
+    pub fn footprint(&self) -> u32 {
+        self.size
+    }
+
+    /// The rule for diagonals that it follows on a grid. That is [`Diagonals::Never`] on hexagons.
+    pub fn diagonals_on(&self, topology: Topology) -> Diagonals {
+        match topology {
+            Topology::Square(rule) | Topology::Staggered(rule) => self.diagonals.unwrap_or(rule),
+            Topology::Hex(_) => Diagonals::Never,
+        }
+    }
+
+    /// What a straight step onto this tile costs it, or `None` if it cannot enter.
+    #[inline]
+    pub fn cost_of(&self, tile: Tile) -> Option<u8> {
+        let barred = tile.void
+            || tile.blocked
+            || !self.opens(tile.lock)
+            || self.forbidden_terrain.contains(&tile.terrain)
+            || self.only_terrain.as_ref().is_some_and(|only| !only.contains(&tile.terrain));
+        let own = if self.ignore_costs { 1 } else { tile.cost };
+        (!barred).then(|| self.terrain_costs.get(&tile.terrain).copied().unwrap_or(own))
+    }
+
+    pub(crate) fn may_take(&self, link: &Link) -> bool {
+        link.enabled && self.opens(link.lock) && !self.forbidden_links.contains(&link.kind)
+    }
+
+    #[inline]
+    fn opens(&self, lock: Option<Key>) -> bool {
+        lock.is_none_or(|key| self.keys.contains(&key))
+    }
+
+    pub(crate) fn check(&self, topology: Topology) -> Result<(), GridError> {
+        let limit = if matches!(topology, Topology::Square(_)) { MAX_MOVER_SIZE } else { 1 };
+        if !(1..=limit).contains(&self.size) {
+            return Err(GridError::MoverSize { size: self.size, limit });
+        }
+        if self.terrain_costs.values().any(|&cost| cost == 0) {
+            return Err(GridError::ZeroCost);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,88 @@
+/// A kind of ground, such as water or forest. The numbers are the game's own; cells start as 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Terrain(pub u8);
+
+/// What opens a locked cell or link. The numbers are the game's own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Key(pub u8);
+
+/// Whether a cell can be seen through.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Sight {
+    /// It can, unless it is blocked.
+    #[default]
+    Auto,
+    /// It can, even when blocked: glass, a pit.
+    Clear,
+    /// It cannot, even when open: smoke, a curtain.
+    Opaque,
+}
+
+/// A rule on the edge between two cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Edge {
+    /// It can be crossed both ways.
+    #[default]
+    Open,
+    /// A thin wall: it cannot be crossed.
+    Wall,
+    /// A ledge: it can be crossed from the first cell to the second, and not back.
+    OneWay,
+}
+
+/// All that one cell holds. Start from [`Tile::OPEN`], [`Tile::BLOCKED`] or [`Tile::VOID`] and set fields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
+#[non_exhaustive]
+pub struct Tile {
+    /// The cell is no part of the map: a hole, or a chunk that is not loaded.
+    pub void: bool,
+    /// No mover can enter the cell.
+    pub blocked: bool,
+    /// What a straight step onto the cell costs, from 1 to 255.
+    pub cost: u8,
+    /// The kind of ground, which a [`Profile`](super::Profile) may price or forbid.
+    pub terrain: Terrain,
+    /// The key that a mover needs to enter, if the cell is a door.
+    pub lock: Option<Key>,
+    /// Whether the cell can be seen through.
+    pub sight: Sight,
+}
+
+impl Tile {
+    /// Open ground of cost 1.
+    pub const OPEN: Self = Self {
+        void: false,
+        blocked: false,
+        cost: 1,
+        terrain: Terrain(0),
+        lock: None,
+        sight: Sight::Auto,
+    };
+    /// A wall.
+    pub const BLOCKED: Self = Self { blocked: true, ..Self::OPEN };
+    /// No cell at all.
+    pub const VOID: Self = Self { void: true, ..Self::OPEN };
+
+    /// Whether the cell hides what lies behind it.
+    pub fn blocks_sight(self) -> bool {
+        match self.sight {
+            Sight::Auto => self.blocked,
+            Sight::Clear => false,
+            Sight::Opaque => true,
+        }
+    }
+}
+
+impl Default for Tile {
+    fn default() -> Self {
+        Self::OPEN
+    }
+}

@@ -1,0 +1,17 @@
+//! Which steps a mover may take and what they cost.
+//!
+//! [`Rule`] decides. A [`View`] holds its answer for every cell, and all else reads the view.
+
+mod hops;
+mod metric;
+mod overlay;
+mod pruning;
+mod rule;
+mod view;
+
+pub(crate) use hops::{Hop, Hops};
+pub(crate) use metric::{LatticeBox, Metric};
+pub(crate) use overlay::{Hazards, Overlay};
+pub(crate) use pruning::Pruning;
+pub(crate) use rule::Rule;
+pub(crate) use view::{Change, Footing, Move, View, Way};

@@ -1,0 +1,72 @@
+use crate::{
+    cost::Cost,
+    space::{Fan, Lattice},
+};
+
+/// The cost of the cheapest way along a vector, over open ground.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Metric {
+    /// What each step along the longer axis costs.
+    long: u64,
+    /// What each step along the shorter axis adds, when the two have the same sign and when they differ.
+    short: [u64; 2],
+}
+
+impl Metric {
+    pub fn new(fan: Fan, diagonal: Cost) -> Self {
+        let long = Cost::STRAIGHT.0;
+        let short = match fan {
+            Fan::Four => [long; 2],
+            Fan::Six => [long, 0],
+            Fan::Eight => [diagonal.0 - long; 2],
+        };
+        Self { long, short }
+    }
+
+    /// The same, over ground of this cost.
+    pub fn times(self, ground: u8) -> Self {
+        let ground = u64::from(ground);
+        Self { long: self.long * ground, short: self.short.map(|short| short * ground) }
+    }
+
+    #[inline(always)]
+    pub fn of(&self, delta: Lattice) -> Cost {
+        let (u, v) = (delta.u.unsigned_abs(), delta.v.unsigned_abs());
+        let short = self.short[usize::from(delta.u ^ delta.v < 0)];
+        Cost(self.long * u64::from(u.max(v)) + short * u64::from(u.min(v)))
+    }
+}
+
+/// A box in lattice coordinates.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct LatticeBox {
+    min: Lattice,
+    max: Lattice,
+}
+
+impl LatticeBox {
+    pub fn at(point: Lattice) -> Self {
+        Self { min: point, max: point }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: Lattice { u: self.min.u.min(other.min.u), v: self.min.v.min(other.min.v) },
+            max: Lattice { u: self.max.u.max(other.max.u), v: self.max.v.max(other.max.v) },
+        }
+    }
+
+    /// How many lattice points it holds.
+    pub fn size(self) -> u64 {
+        u64::from(self.max.u.abs_diff(self.min.u) + 1)
+            * u64::from(self.max.v.abs_diff(self.min.v) + 1)
+    }
+
+    /// The shortest vector from a point into the box.
+    #[inline(always)]
+    pub fn reach_from(&self, from: Lattice) -> Lattice {
+        let u = from.u.max(self.min.u).min(self.max.u);
+        let v = from.v.max(self.min.v).min(self.max.v);
+        Lattice { u, v } - from
+    }
+}

@@ -1,0 +1,85 @@
+//! Which steps are worth trying after arriving from a direction: the pruning of jump point search
+//! (Harabor and Grastien, AAAI 2011), extended to every move set.
+//!
+//! Directions are *primary* (diagonals; north and south for four-way moves; every other one on hexagons)
+//! or *secondary*. A step is dropped if the cell before has a cheaper way to its end, or if the step is
+//! primary and the cell before has an equal way that ends with a secondary step. Every cell then keeps a
+//! cheapest way in, whichever of its equal parents a search happens to record.
+
+use super::Rule;
+use crate::space::{Diagonals, Dir, Dirs, Fan};
+
+/// By direction of arrival and then by the set of open neighbours. The empty set, which marks rough
+/// cells, prunes nothing.
+#[derive(Debug)]
+pub(crate) struct Pruning {
+    kept: [[Dirs; 256]; 8],
+    pub primary: Dirs,
+    /// What is kept on open ground.
+    pub natural: [Dirs; 8],
+}
+
+static FOUR: Pruning = Pruning::new(Fan::Four, false);
+static SIX: Pruning = Pruning::new(Fan::Six, false);
+static EIGHT: Pruning = Pruning::new(Fan::Eight, false);
+static CUTTING: Pruning = Pruning::new(Fan::Eight, true);
+
+impl Pruning {
+    pub fn of(rule: &Rule) -> &'static Self {
+        match (rule.fan, rule.diagonals) {
+            (Fan::Four, _) => &FOUR,
+            (Fan::Six, _) => &SIX,
+            (Fan::Eight, Diagonals::BothSidesOpen) => &EIGHT,
+            (Fan::Eight, _) => &CUTTING,
+        }
+    }
+
+    #[inline(always)]
+    pub fn kept(&self, arrival: Dir, open: Dirs) -> Dirs {
+        self.kept[arrival.index()][usize::from(open.0)]
+    }
+
+    const fn new(fan: Fan, cuts_corners: bool) -> Self {
+        let primary = Dirs(match fan {
+            Fan::Four => 0b0100_0100,
+            Fan::Six => 0b0100_1001,
+            Fan::Eight => 0b1010_1010,
+        });
+        let mut table = Self { kept: [[Dirs::ALL; 256]; 8], primary, natural: [Dirs::NONE; 8] };
+        let mut index = 0;
+        while index < 8 * 256 {
+            let (arrival, open) = (Dir::new((index / 256) as u8), Dirs(index as u8));
+            if !open.is_empty() {
+                let leads = primary.has(arrival);
+                let left = side(fan, cuts_corners, leads, arrival, open, 1);
+                let right = side(fan, cuts_corners, leads, arrival, open, -1);
+                table.kept[arrival.index()][index % 256] = left.or(right).with(arrival);
+            }
+            table.natural[arrival.index()] = table.kept[arrival.index()][255];
+            index += 1;
+        }
+        table
+    }
+}
+
+/// The steps kept on one side of the direction of arrival.
+const fn side(
+    fan: Fan,
+    cuts_corners: bool,
+    primary: bool,
+    arrival: Dir,
+    open: Dirs,
+    turn: i8,
+) -> Dirs {
+    let beside = fan.beside(arrival, turn);
+    let across = arrival.turned(2 * turn);
+    let behind_closed = !open.has(arrival.turned(3 * turn));
+    if primary {
+        return Dirs::NONE.with(beside).with_if(across, cuts_corners && behind_closed);
+    }
+    match fan {
+        Fan::Six => Dirs::NONE.with_if(beside, !open.has(fan.beside(beside, turn))),
+        Fan::Eight if cuts_corners => Dirs::NONE.with_if(beside, !open.has(across)),
+        _ => Dirs::NONE.with_if(beside, behind_closed).with_if(across, behind_closed),
+    }
+}

@@ -1,0 +1,235 @@
+use super::{Route, RouteChange, Step};
+use crate::{
+    grid::Grid,
+    map::LinkId,
+    space::{Cell, Dirs, Point},
+};
+
+/// How fast a mover goes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Pace {
+    pub(crate) speed: f64,
+    slowed_by_cost: bool,
+    pub(crate) stops_at_links: bool,
+}
+
+impl Pace {
+    /// This many cells a second. A mover whose speed is not above 0 stands still.
+    pub const fn new(speed: f64) -> Self {
+        Self { speed, slowed_by_cost: false, stops_at_links: false }
+    }
+
+    /// Divides the speed of each step by the cost of the ground that it enters.
+    pub const fn slowed_by_cost(mut self, slowed: bool) -> Self {
+        self.slowed_by_cost = slowed;
+        self
+    }
+
+    /// Stops before each link until told to take it, so that the game can play it out.
+    pub const fn stops_at_links(mut self, stops: bool) -> Self {
+        self.stops_at_links = stops;
+        self
+    }
+
+    /// The cells a second over ground of this cost.
+    #[inline]
+    pub(crate) fn over(self, ground: u8) -> f64 {
+        let speed = if self.speed > 0.0 { self.speed.min(f64::from(f32::MAX)) } else { 0.0 };
+        if self.slowed_by_cost { speed / f64::from(ground.max(1)) } else { speed }
+    }
+}
+
+/// What a [`Follower`] is doing when its time runs out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Stride {
+    /// It is on its way to a point.
+    #[non_exhaustive]
+    Walking {
+        /// That point.
+        to: Point,
+        /// How long it will take to get there.
+        seconds: f64,
+    },
+    /// It stands before a link, and its pace says to stop there. [`Follower::advance`] takes the link.
+    #[non_exhaustive]
+    AtLink {
+        /// That link.
+        link: LinkId,
+    },
+    /// It stands before a step that an edit has cut.
+    #[non_exhaustive]
+    Halted,
+    /// It stands at the end.
+    #[non_exhaustive]
+    Finished,
+}
+
+/// A route, and how far along it a mover has come.
+#[derive(Clone, Debug)]
+pub struct Follower {
+    route: Route,
+    reached: Step,
+    /// The leg that holds the next step.
+    leg: usize,
+    /// The first step that may not be taken.
+    cut: usize,
+    /// The mover must go to the point of `reached` before it goes on.
+    returning: bool,
+}
+
+impl Follower {
+    /// Starts on a route from a position in or near its first cell.
+    ///
+    /// The mover heads straight for the second cell where that is safe, so that a new route taken up
+    /// in mid-step does not send it back.
+    pub fn new(grid: &Grid, route: Route, position: Point) -> Self {
+        let reached = route.step_of(0, 0);
+        let mut follower = Self { route, reached, leg: 0, cut: usize::MAX, returning: false };
+        follower.returning =
+            position != reached.point() && !follower.can_set_off_from(grid, position);
+        follower
+    }
+
+    fn can_set_off_from(&self, grid: &Grid, position: Point) -> bool {
+        let (topology, here) = (grid.topology(), self.reached.cell());
+        let is_inside = topology.cell_at(position) == Some(here.on_floor(0));
+        let step = self.next_step().filter(|next| next.link().is_none());
+        let Some(dir) =
+            step.and_then(|next| topology.direction(here, next.cell())).filter(|_| is_inside)
+        else {
+            return false;
+        };
+        let sides = Dirs::NONE.with(dir.turned(1)).with(dir.turned(-1));
+        let view = grid.tables(self.route.profile).map(|tables| &tables.view);
+        let moves = view
+            .zip(grid.source.layout.slot(here))
+            .map_or(Dirs::NONE, |(view, slot)| view.at(slot).moves);
+        topology.sides().has(dir) || sides.minus(moves).is_empty()
+    }
+
+    /// The whole route.
+    #[inline]
+    pub fn route(&self) -> &Route {
+        &self.route
+    }
+
+    /// The last step reached; at first, the start.
+    #[inline]
+    pub fn reached(&self) -> Step {
+        self.reached
+    }
+
+    /// The step to take next, unless the route is finished or cut there.
+    #[inline]
+    pub fn next_step(&self) -> Option<Step> {
+        let index = self.reached.index() + 1;
+        (index <= self.route.step_count() && index < self.cut)
+            .then(|| self.route.step_of(self.leg, index as u32))
+    }
+
+    /// Whether the last step has been reached.
+    #[inline]
+    pub fn is_finished(&self) -> bool {
+        self.reached.index() == self.route.step_count()
+    }
+
+    /// Counts the next step as taken, and returns it.
+    #[inline]
+    pub fn advance(&mut self) -> Option<Step> {
+        let step = self.next_step()?;
+        self.reach(step);
+        Some(step)
+    }
+
+    #[inline]
+    fn reach(&mut self, step: Step) {
+        (self.reached, self.returning) = (step, false);
+        self.leg += usize::from(
+            self.route.legs.get(self.leg + 1).is_some_and(|leg| leg.first == step.index),
+        );
+    }
+
+    /// Checks the rest of the route against the grid. The mover will stop before a step that is cut, and
+    /// turns back if it has begun that step.
+    pub fn check(&mut self, grid: &Grid) -> Option<RouteChange> {
+        let change = self.route.change(grid, self.reached.index());
+        self.cut = match change {
+            Some(RouteChange::Cut { step }) => step,
+            _ => usize::MAX,
+        };
+        change
+    }
+
+    /// The cell that a new route should start from: the one under the mover, or the one behind it if it
+    /// has to turn back.
+    pub fn origin(&self, grid: &Grid, position: Point) -> Cell {
+        let behind = self.reached.cell();
+        let under =
+            grid.topology().cell_at(position).map_or(behind, |cell| cell.on_floor(behind.floor));
+        let ahead = self.next_step().filter(|next| next.link().is_none()).map(|next| next.cell());
+        let must_go_on =
+            !grid.is_open(self.route.profile, behind) && grid.is_open(self.route.profile, under);
+        if ahead == Some(under) || must_go_on { under } else { behind }
+    }
+
+    /// Whether a position is near enough to the step in hand for the route to go on from there.
+    pub fn is_on_course(&self, grid: &Grid, position: Point) -> bool {
+        let (topology, behind) = (grid.topology(), self.reached.cell());
+        let Some(under) = topology.cell_at(position).map(|cell| cell.on_floor(behind.floor)) else {
+            return false;
+        };
+        let ahead = self.route.step(self.reached.index() + 1).filter(|next| next.link().is_none());
+        under == behind
+            || ahead.is_some_and(|next| {
+                under == next.cell()
+                    || position.distance_to_segment(self.reached.point(), next.point()) < 0.3
+            })
+    }
+
+    /// Moves `position` along the route for some seconds, at an even speed through corners and never
+    /// past the end. `entered` gets each step that is reached.
+    #[inline]
+    pub fn walk(
+        &mut self,
+        position: &mut Point,
+        mut seconds: f64,
+        pace: Pace,
+        mut entered: impl FnMut(Step),
+    ) -> Stride {
+        loop {
+            let next = self.next_step();
+            // Links start from their cell's centre, and a mover with nowhere to go returns to it.
+            let walked = next.filter(|next| next.link().is_none() && !self.returning);
+            let (to, speed) = match walked {
+                Some(next) => (next.point(), pace.over(next.ground())),
+                None => (self.reached.point(), pace.over(self.reached.ground())),
+            };
+            let distance = position.distance(to);
+            let needed = if distance > 0.0 { distance / speed } else { 0.0 };
+            // The allowance keeps rounding from putting off an arrival to the next call.
+            if distance > 0.0 && (seconds.is_nan() || needed > seconds + 1e-7) {
+                let taken = seconds.max(0.0);
+                *position = *position + (to - *position) * (taken / needed);
+                return Stride::Walking { to, seconds: needed - taken };
+            }
+            (*position, seconds) = (to, seconds - needed);
+            let Some(next) = next else {
+                self.returning = false;
+                return if self.is_finished() { Stride::Finished } else { Stride::Halted };
+            };
+            match next.link() {
+                None if walked.is_none() => self.returning = false,
+                Some(link) if pace.stops_at_links || speed == 0.0 => {
+                    return Stride::AtLink { link };
+                }
+                _ => {
+                    *position = next.point();
+                    self.reach(next);
+                    entered(next);
+                }
+            }
+        }
+    }
+}

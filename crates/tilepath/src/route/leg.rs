@@ -1,0 +1,70 @@
+use crate::{
+    cost::Cost,
+    map::LinkId,
+    space::{Cell, Line, Topology},
+};
+
+/// A stretch of a route that is one line over one kind of ground, or one link.
+///
+/// The last leg of a route that was cut may be longer than the route.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Leg {
+    pub from: Cell,
+    /// The steps and the cost of the route before it.
+    pub first: u32,
+    pub before: Cost,
+    pub kind: LegKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum LegKind {
+    /// `extra` is what the query added to the `ground`.
+    Walk {
+        line: Line,
+        ground: u8,
+        extra: u8,
+        style: Style,
+    },
+    Link(LinkId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Style {
+    /// From centre to centre.
+    Steps,
+    /// Along the true line between its ends.
+    AnyAngle,
+    /// Out of a closed cell.
+    Escape,
+}
+
+impl LegKind {
+    #[inline]
+    pub fn steps(self) -> u32 {
+        match self {
+            Self::Walk { line, .. } => line.steps.into(),
+            Self::Link(_) => 1,
+        }
+    }
+
+    /// What the first `taken` steps of a walk cost. A link's cost is kept in the leg after it.
+    #[inline]
+    pub fn cost(self, taken: u16, diagonal: Cost, topology: Topology) -> Cost {
+        let Self::Walk { line, ground, extra, style } = self else { return Cost::ZERO };
+        let ground = u64::from(ground) + u64::from(extra);
+        let stepped = |taken: u16| {
+            let others = line.others_in(taken);
+            let length =
+                |dir: crate::space::Dir| if dir.is_diagonal() { diagonal } else { Cost::STRAIGHT };
+            (length(line.main) * (taken - others).into() + length(line.other) * others.into())
+                * ground
+        };
+        if style != Style::AnyAngle {
+            return stepped(taken);
+        }
+        let length = libm::sqrt(topology.length_squared(line.after(line.steps)) as f64);
+        let whole =
+            Cost((length * (Cost::STRAIGHT * ground).0 as f64) as u64).min(stepped(line.steps));
+        Cost(whole.0 * u64::from(taken) / u64::from(line.steps))
+    }
+}

@@ -1,0 +1,23 @@
+//! Finding routes.
+
+mod cells;
+mod driver;
+mod error;
+mod estimate;
+mod goal;
+mod jumps;
+mod labels;
+mod launch;
+mod nearest;
+mod pathfinder;
+mod query;
+mod starts;
+mod state;
+mod stepper;
+
+pub use error::RouteError;
+pub use goal::Goal;
+pub(crate) use nearest::RingScan;
+pub use pathfinder::Pathfinder;
+pub use query::{Heuristic, Method, RouteQuery};
+pub use stepper::{SearchEvent, SearchNode, Stepper};

@@ -1,0 +1,218 @@
+//! Chooses the engine and the estimate for a run of A*, and starts it.
+
+use super::{
+    Heuristic, Method, RouteQuery,
+    cells::ByCells,
+    estimate::ShortCut,
+    jumps::{ByJumps, MOST_TARGETS},
+    labels::Arrival,
+    starts::Starts,
+    state::{State, Watch},
+};
+use crate::{cost::Cost, grid::Grid, route::Ground, space::Slot, tables::Tables};
+
+/// Buckets are this many bits of cost wide: about a fiftieth of a step.
+const BUCKET_SHIFT: u32 = 8;
+/// A goal this few steps away is tried from cell to cell first, since sweeps would cost more.
+const NEAR_STEPS: u32 = 12;
+/// That try ends after this much work.
+const NEAR_WORK: u64 = 128;
+
+/// What a run is looking for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Aim {
+    Goal,
+    /// The cells nearest to the goal among those that seem reachable.
+    Nearest,
+    /// The goal, or failing that the nearest of all the cells that it reaches.
+    Anything,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Engine {
+    /// `patience` is the work left before it is given up for jumps.
+    Cells {
+        patience: Option<u64>,
+    },
+    Jumps {
+        corners: Option<CornersUsed>,
+    },
+}
+
+/// The corner graph as it was when a run began. It may be built further meanwhile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct CornersUsed {
+    pub numbering: u32,
+    count: u32,
+}
+
+/// All that stays the same within one call.
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    pub grid: &'a Grid,
+    pub tables: &'a Tables,
+    pub query: &'a RouteQuery,
+    pub map: Ground<'a>,
+    /// A steady run leans on nothing that an edit can break, so it can take edits in as it goes.
+    pub is_steady: bool,
+}
+
+impl<'a> Job<'a> {
+    /// Whether to use every speed-up there is.
+    fn is_tuned(self) -> bool {
+        self.query.method == Method::Fastest && !self.is_steady
+    }
+
+    /// Whether an open cell shares a region with a seed.
+    pub fn joins(self, starts: &Starts, slot: Slot) -> bool {
+        let regions = self.tables.regions.labels();
+        starts.seeds.iter().any(|seed| regions.region(seed.0) == regions.region(slot))
+    }
+
+    pub fn by_cells(self, aim: Aim) -> ByCells<'a> {
+        let nearest_to = (aim == Aim::Anything).then_some(&self.query.goal);
+        ByCells {
+            map: self.map,
+            landmarks: self.tables.landmarks.as_deref(),
+            prunes: self.is_tuned(),
+            nearest_to,
+        }
+    }
+
+    pub fn by_jumps(self, corners: Option<CornersUsed>) -> ByJumps<'a> {
+        let Tables { view, jumps, landmarks, .. } = self.tables;
+        ByJumps {
+            view,
+            rows: jumps.as_ref().expect("jumps are chosen only where there are rows"),
+            landmarks: landmarks.as_deref(),
+            corners: self.tables.corners.as_deref().zip(corners.map(|used| used.count)),
+            only_ground: view.only_ground(),
+        }
+    }
+
+    pub fn launch(
+        self,
+        state: &mut State,
+        starts: &Starts,
+        aim: Aim,
+        may_try_near: bool,
+        watch: &mut impl Watch,
+    ) -> Engine {
+        let view = self.map.view;
+        self.aim_estimate(state, aim);
+        let engine = self.choose_engine(state, starts, aim, may_try_near);
+        // The spare room lets the corner graph grow without a second large allocation.
+        let corners =
+            self.tables.corners.as_ref().map_or(0, |graph| graph.len().next_multiple_of(4096));
+        state.labels.reset(view.layout.len() + corners, self.dearest_route());
+        if self.is_tuned() {
+            state.frontier.reset(BUCKET_SHIFT + view.cheapest_ground().ilog2());
+        } else {
+            state.frontier.reset_exact();
+        }
+        state.trail.clear();
+        state.hops.clear();
+        state.bound = self.query.limit.unwrap_or(Cost::NEVER) + Cost(1);
+        (state.found, state.nearest, state.hit_limit) = (None, None, false);
+        state.settles_ties = aim == Aim::Nearest;
+        for &(slot, cost) in &starts.seeds {
+            match engine {
+                Engine::Cells { .. } => {
+                    _ = self.by_cells(aim).open(state, slot, None, cost, Arrival::START, watch)
+                }
+                Engine::Jumps { corners } => self.by_jumps(corners).seed(state, slot, cost, watch),
+            }
+        }
+        engine
+    }
+
+    /// More than any route can cost that enters no cell twice.
+    fn dearest_route(self) -> Cost {
+        let steps =
+            Cost::DIAGONAL * (2 * u64::from(u8::MAX)) * (self.map.view.layout.len() as u64 + 64);
+        steps
+            + self
+                .grid
+                .source
+                .links
+                .iter()
+                .fold(Cost::ZERO, |sum, (_, link)| sum + Cost::whole(link.cost))
+    }
+
+    fn choose_engine(self, state: &State, starts: &Starts, aim: Aim, may_try_near: bool) -> Engine {
+        let Self { tables, map, .. } = self;
+        let rows = match self.query.method {
+            Method::Fastest => tables.worthwhile_jumps(),
+            Method::JumpPoint => tables.jumps.as_ref(),
+            Method::AStar(_) => None,
+        };
+        let needs_cells = self.is_steady || aim == Aim::Anything || !map.overlay.is_empty();
+        if rows.is_none() || needs_cells || state.targets.len() > MOST_TARGETS {
+            return Engine::Cells { patience: None };
+        }
+        if !self.is_tuned() {
+            return Engine::Jumps { corners: None };
+        }
+        let estimate =
+            state.estimate.or_named(map.view, tables.landmarks.as_deref(), starts.seeds[0].0);
+        if may_try_near
+            && estimate <= Cost::whole(NEAR_STEPS * u32::from(map.view.cheapest_ground()))
+        {
+            return Engine::Cells { patience: Some(NEAR_WORK) };
+        }
+        let graph = tables.corners.as_ref().filter(|graph| graph.len() > 0);
+        Engine::Jumps {
+            corners: graph
+                .map(|graph| CornersUsed { numbering: graph.numbering, count: graph.len() as u32 }),
+        }
+    }
+
+    /// A search for the nearest cell within a limit must spread evenly, whichever way the goal lies.
+    fn is_guided(self, state: &State, aim: Aim) -> bool {
+        !state.targets.is_empty() && (aim != Aim::Anything || self.query.limit == Some(Cost::NEVER))
+    }
+
+    /// Reads the targets' landmark heights, which change as the tables are built.
+    pub fn refresh_bounds(self, state: &mut State, aim: Aim) {
+        let landmarks = self
+            .tables
+            .landmarks
+            .as_ref()
+            .filter(|_| self.is_tuned() && self.is_guided(state, aim));
+        state.estimate.bounds =
+            landmarks.and_then(|landmarks| landmarks.bounds(self.map.view, &state.targets));
+    }
+
+    fn aim_estimate(self, state: &mut State, aim: Aim) {
+        self.refresh_bounds(state, aim);
+        let (view, layout) = (self.map.view, &self.map.view.layout);
+        let targets = if self.is_guided(state, aim) { &state.targets[..] } else { &[] };
+        match self.query.method {
+            Method::AStar(named) if named != Heuristic::Auto => {
+                state.estimate.aim(view, targets, view.rule.metric, core::iter::empty());
+                state.estimate.named = Some(named);
+            }
+            // Any link may be switched on, and any ground made as cheap as can be.
+            _ if self.is_steady => {
+                let links = self.grid.source.links.iter().flat_map(|(_, link)| {
+                    let ways = link.ways().map(|ends| ends.map(|end| layout.topology.lattice(end)));
+                    ways.map(|[from, to]| ShortCut { from, to, cost: Cost::whole(link.cost) })
+                });
+                state.estimate.aim(view, targets, view.rule.metric, links);
+            }
+            _ => {
+                let links = view.hops.all().iter().map(|hop| ShortCut {
+                    from: layout.lattice(hop.from),
+                    to: layout.lattice(hop.to),
+                    cost: hop.cost,
+                });
+                state.estimate.aim(
+                    view,
+                    targets,
+                    view.rule.metric.times(view.cheapest_ground()),
+                    links,
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,194 @@
+use super::Goal;
+use crate::{
+    cost::Cost,
+    grid::Grid,
+    map::ProfileId,
+    movement::{Hazards, Metric, View},
+    space::{Cell, Fan, Lattice},
+};
+
+/// A request for the cheapest route. Clones share their lists of cells.
+///
+/// ```
+/// use tilepath::{Cell, Goal, RouteQuery};
+///
+/// let enemy = Cell::new(9, 4);
+/// let query = RouteQuery::new(Cell::new(0, 0), Goal::beside(enemy))
+///     .avoid([Cell::new(3, 3)])
+///     .cost_limit(30.0)
+///     .or_nearest();
+/// assert_eq!(query.start(), Cell::new(0, 0));
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct RouteQuery {
+    pub(crate) start: Cell,
+    pub(crate) goal: Goal,
+    pub(crate) profile: ProfileId,
+    pub(crate) hazards: Hazards,
+    pub(crate) limit: Option<Cost>,
+    pub(crate) nearest: bool,
+    pub(crate) escape: bool,
+    pub(crate) straighten: bool,
+    pub(crate) radius: Option<f64>,
+    pub(crate) method: Method,
+}
+
+impl RouteQuery {
+    /// From `start` to a goal, for the default profile.
+    #[inline]
+    pub fn new(start: Cell, goal: impl Into<Goal>) -> Self {
+        Self {
+            start,
+            goal: goal.into(),
+            profile: ProfileId::default(),
+            hazards: Hazards::default(),
+            limit: Some(Cost::NEVER),
+            nearest: false,
+            escape: false,
+            straighten: false,
+            radius: None,
+            method: Method::Fastest,
+        }
+    }
+
+    /// Where it starts.
+    pub fn start(&self) -> Cell {
+        self.start
+    }
+
+    /// Where it may end.
+    pub fn goal(&self) -> &Goal {
+        &self.goal
+    }
+
+    /// The same request from another start.
+    pub fn starting_at(mut self, start: Cell) -> Self {
+        self.start = start;
+        self
+    }
+
+    /// The kind of mover.
+    pub fn profile(mut self, profile: ProfileId) -> Self {
+        self.profile = profile;
+        self
+    }
+
+    /// If the goal is blocked, outside, cut off or past the cost limit, goes as near as it can and marks
+    /// the route [partial](crate::Route::is_partial).
+    ///
+    /// Nearest means fewest floors away, then least straight-line distance to the goal, then least cost,
+    /// then the order of [`Cell`].
+    pub fn or_nearest(mut self) -> Self {
+        self.nearest = true;
+        self
+    }
+
+    /// If the start is closed, first leaves it by the fewest steps, at a cost of 1 for each closed cell.
+    /// It gives up after [`MAX_ESCAPE_STEPS`](crate::limits::MAX_ESCAPE_STEPS).
+    pub fn escape(mut self) -> Self {
+        self.escape = true;
+        self
+    }
+
+    /// Treats these cells as blocked, for this query alone. Cells under the mover at the start are
+    /// exempt, so a list of all units may include the one that asks.
+    pub fn avoid(mut self, cells: impl IntoIterator<Item = Cell>) -> Self {
+        self.hazards.avoid(cells);
+        self
+    }
+
+    /// Adds `extra` to the cost of these cells, for this query alone. Calls add up, to at most 255.
+    /// A large mover pays the dearest cell and the greatest extra under its footprint.
+    pub fn dearer(mut self, cells: impl IntoIterator<Item = Cell>, extra: u8) -> Self {
+        self.hazards.make_dearer(cells, extra);
+        self
+    }
+
+    /// Looks for no route that costs more than this, which also bounds the work.
+    pub fn cost_limit(mut self, limit: f64) -> Self {
+        self.limit = Cost::within(limit);
+        self
+    }
+
+    /// Among routes of the same cost, prefers one that keeps near the straight line. It is a best effort,
+    /// and costs a pass over the route.
+    pub fn straightened(mut self) -> Self {
+        self.straighten = true;
+        self
+    }
+
+    /// Pulls the cheapest route taut, so that it runs at any angle between cell centres and costs no more.
+    ///
+    /// Its lines keep `radius` cells from walls; that is at most half the mover's size. They keep to one
+    /// cost of ground, and to the rules for corners, edges and links. A step that cuts a corner, on a grid
+    /// that allows it, stays as it is. Hex routes are only straightened.
+    pub fn any_angle(mut self, radius: f64) -> Self {
+        self.radius = Some(radius);
+        self.straightened()
+    }
+
+    /// Searches by a named method, to teach or to check. The default is the fastest exact one.
+    pub fn method(mut self, method: Method) -> Self {
+        self.method = method;
+        self
+    }
+}
+
+/// How to search. A named method uses no regions and no prepared tables, and takes cells in textbook order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// The fastest exact method that the grid, its tables and the query allow.
+    #[default]
+    Fastest,
+    /// Plain A*.
+    AStar(Heuristic),
+    /// Jump point search. It runs as A* on grids that are not square, for cells to avoid or make dearer,
+    /// and for more than 16 goals.
+    JumpPoint,
+}
+
+/// A guess at the cost that remains, for [`Method::AStar`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Heuristic {
+    /// The best one that suits the moves and links. It never overestimates.
+    #[default]
+    Auto,
+    /// Columns plus rows.
+    Manhattan,
+    /// The length of eight-way moves over open ground.
+    Octile,
+    /// The straight-line distance.
+    Euclidean,
+    /// No guess, which makes A* Dijkstra's algorithm.
+    None,
+}
+
+impl Heuristic {
+    /// Whether it may guess too high for this mover, so that the route found may not be the cheapest.
+    pub fn may_overestimate(self, grid: &Grid, profile: ProfileId) -> bool {
+        let Some(view) = grid.tables(profile).map(|tables| &tables.view) else { return false };
+        let too_high = |delta, cost| self.guess(view, delta) > cost;
+        let layout = &view.layout;
+        view.rule.fan.dirs().any(|dir| too_high(dir.delta(), view.rule.step_cost(dir, 1u8)))
+            || view
+                .hops
+                .all()
+                .iter()
+                .any(|hop| too_high(layout.lattice(hop.to) - layout.lattice(hop.from), hop.cost))
+    }
+
+    pub(crate) fn guess(self, view: &View, delta: Lattice) -> Cost {
+        match self {
+            Self::Manhattan => Metric::new(Fan::Four, Cost::DIAGONAL).of(delta),
+            Self::Octile => Metric::new(Fan::Eight, Cost::DIAGONAL).of(delta),
+            Self::Euclidean => {
+                let length = libm::sqrt(view.layout.topology.length_squared(delta) as f64);
+                Cost((length * Cost::STRAIGHT.0 as f64) as u64)
+            }
+            Self::Auto | Self::None => Cost::ZERO,
+        }
+    }
+}

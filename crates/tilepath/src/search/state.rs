@@ -1,0 +1,76 @@
+use alloc::vec::Vec;
+
+use super::{
+    estimate::Estimate,
+    labels::{Arrival, Labels},
+    nearest::Nearness,
+};
+use crate::{
+    collections::{Frontier, HashMap},
+    cost::Cost,
+    movement::Hop,
+    space::Slot,
+};
+
+/// Told of every step of a search. The unit type, which ordinary searches use, compiles to nothing.
+pub(super) trait Watch {
+    #[inline(always)]
+    fn opened(&mut self, _slot: Slot, _parent: Option<Slot>, _cost: Cost, _estimate: Cost) {}
+    #[inline(always)]
+    fn closed(&mut self, _slot: Slot) {}
+    #[inline(always)]
+    fn restarted(&mut self) {}
+}
+
+impl Watch for () {}
+
+/// A way to a target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Found {
+    pub cost: Cost,
+    pub slot: Slot,
+    /// For a search by jumps: the place in the trail that the target was seen from.
+    pub seen_from: u32,
+}
+
+/// A node that a search by jumps reached, and the place in the trail of the one before.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Footprint {
+    pub node: u32,
+    pub slot: Slot,
+    pub parent: u32,
+    pub arrival: Arrival,
+}
+
+/// The memory of one search, which the two ways of searching share.
+#[derive(Clone, Debug, Default)]
+pub(super) struct State {
+    pub labels: Labels,
+    pub frontier: Frontier,
+    pub estimate: Estimate,
+    pub targets: Vec<Slot>,
+    pub trail: Vec<Footprint>,
+    /// For a search by cells: the link by which each cell was last reached.
+    pub hops: HashMap<Slot, Hop>,
+    pub found: Option<Found>,
+    /// Nodes whose key is this or more are of no use.
+    pub bound: Cost,
+    /// Whether the cost limit kept any node out.
+    pub hit_limit: bool,
+    /// Whether to look on for an equally cheap target that comes earlier in order.
+    pub settles_ties: bool,
+    /// The nearest cell closed so far, when the search is to fall back on it.
+    pub nearest: Option<(Nearness, Cost, Slot)>,
+}
+
+impl State {
+    #[inline]
+    pub fn offer(&mut self, found: Found) {
+        if found.cost >= self.bound {
+            self.hit_limit = true;
+        } else if self.found.is_none_or(|best| found < best) {
+            self.found = Some(found);
+            self.bound = found.cost + Cost(self.settles_ties.into());
+        }
+    }
+}

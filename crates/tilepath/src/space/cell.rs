@@ -1,0 +1,52 @@
+use core::fmt;
+
+/// A place on a grid: signed `x` and `y`, and a floor.
+///
+/// Cells order by floor, then `y`, then `x`. That order breaks ties wherever the library must pick one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Cell {
+    /// The storey. Only links lead from one floor to another.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub floor: i32,
+    /// The row.
+    pub y: i32,
+    /// The column.
+    pub x: i32,
+}
+
+impl Cell {
+    /// The cell at `x`, `y` on floor 0.
+    pub const fn new(x: i32, y: i32) -> Self {
+        Self { x, y, floor: 0 }
+    }
+
+    /// The same column and row on another floor.
+    #[must_use]
+    pub const fn on_floor(self, floor: i32) -> Self {
+        Self { floor, ..self }
+    }
+
+    /// The cell `dx` columns and `dy` rows away, on the same floor. It saturates at the ends of `i32`.
+    #[must_use]
+    pub const fn offset(self, dx: i32, dy: i32) -> Self {
+        Self { x: self.x.saturating_add(dx), y: self.y.saturating_add(dy), floor: self.floor }
+    }
+
+    /// Pulls a cell from outside every possible grid close enough for lattice sums not to overflow.
+    pub(crate) fn tamed(self) -> Self {
+        let tame = |value: i32| value.clamp(-(1 << 28), 1 << 28);
+        Self { x: tame(self.x), y: tame(self.y), floor: tame(self.floor) }
+    }
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({}, {})", self.x, self.y)?;
+        if self.floor != 0 {
+            write!(f, " on floor {}", self.floor)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+use super::{Dir, Dirs, Lattice};
+
+/// The directions that lines are drawn with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fan {
+    Four,
+    Six,
+    Eight,
+}
+
+impl Fan {
+    pub const fn dirs(self) -> Dirs {
+        match self {
+            Self::Four => Dirs::STRAIGHT,
+            Self::Six => Dirs::HEX,
+            Self::Eight => Dirs::ALL,
+        }
+    }
+
+    /// The next direction of the fan, anticlockwise for a `turn` of 1 and clockwise for -1.
+    pub const fn beside(self, dir: Dir, turn: i8) -> Dir {
+        if self.dirs().has(dir.turned(turn)) { dir.turned(turn) } else { dir.turned(2 * turn) }
+    }
+}
+
+/// The fewest steps along a vector: two neighbouring directions, spread evenly.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Line {
+    pub main: Dir,
+    pub other: Dir,
+    pub steps: u16,
+    /// How many of the steps go the `other` way.
+    pub others: u16,
+}
+
+impl Line {
+    #[inline]
+    pub fn straight(dir: Dir, steps: u16) -> Self {
+        Self { main: dir, other: dir, steps, others: 0 }
+    }
+
+    /// The line along `delta`, which must join two cells of one grid.
+    #[inline]
+    pub fn along(delta: Lattice, fan: Fan) -> Self {
+        let (across, up) = (delta.u.unsigned_abs() as u16, delta.v.unsigned_abs() as u16);
+        let horizontal = if delta.u < 0 { Dir::WEST } else { Dir::EAST };
+        let vertical = if delta.v < 0 { Dir::SOUTH } else { Dir::NORTH };
+        let diagonal = Dir::toward(delta);
+        if diagonal.is_diagonal() && fan.dirs().has(diagonal) {
+            let main = if across > up { horizontal } else { vertical };
+            Self { main, other: diagonal, steps: across.max(up), others: across.min(up) }
+        } else {
+            Self { main: horizontal, other: vertical, steps: across + up, others: up }
+        }
+    }
+
+    /// The same steps as two runs: those in a `primary` direction, then the rest.
+    #[inline(always)]
+    pub fn runs(self, primary: Dirs) -> [(Dir, u32); 2] {
+        let (other, main) =
+            ((self.other, self.others.into()), (self.main, (self.steps - self.others).into()));
+        if primary.has(self.other) || self.others == 0 {
+            [other, main]
+        } else {
+            [(self.main, 0), other]
+        }
+    }
+
+    /// How many of the first `taken` steps go the `other` way.
+    #[inline]
+    pub fn others_in(self, taken: u16) -> u16 {
+        if self.others == 0 {
+            return 0;
+        }
+        let steps = u32::from(self.steps);
+        ((u32::from(taken) * u32::from(self.others) + steps / 2) / steps) as u16
+    }
+
+    /// The vector covered by the first `taken` steps.
+    #[inline]
+    pub fn after(self, taken: u16) -> Lattice {
+        let others = self.others_in(taken);
+        self.main.delta() * i32::from(taken - others) + self.other.delta() * i32::from(others)
+    }
+
+    /// The direction of each step.
+    #[inline]
+    pub fn dirs(self) -> LineDirs {
+        LineDirs { line: self, left: self.steps, error: u32::from(self.steps / 2) }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LineDirs {
+    line: Line,
+    left: u16,
+    error: u32,
+}
+
+impl Iterator for LineDirs {
+    type Item = Dir;
+
+    #[inline]
+    fn next(&mut self) -> Option<Dir> {
+        self.left = self.left.checked_sub(1)?;
+        self.error += u32::from(self.line.others);
+        let turns = self.error >= u32::from(self.line.steps);
+        self.error -= if turns { u32::from(self.line.steps) } else { 0 };
+        Some(if turns { self.line.other } else { self.line.main })
+    }
+}

@@ -1,0 +1,148 @@
+//! What is derived from a view to make searches faster. No result's cost depends on any of it.
+
+mod corners;
+mod jumps;
+mod landmarks;
+mod regions;
+mod split;
+
+use alloc::{boxed::Box, vec::Vec};
+
+pub(crate) use corners::Corners;
+pub(crate) use jumps::{Jump, JumpRows};
+pub(crate) use landmarks::{Bounds, Landmarks};
+pub(crate) use regions::{Labels as RegionLabels, Regions};
+pub(crate) use split::{Split, SplitCheck};
+
+use crate::{
+    budget::Budget,
+    map::{Link, LinkId, Profile, Source},
+    movement::{Change, View},
+    space::{Area, Slot, Topology},
+};
+
+/// Jumping pays while no more than one open cell in this many is rough.
+const PLAIN_PER_ROUGH: u32 = 24;
+
+/// One profile's view, and the tables kept on it.
+#[derive(Clone, Debug)]
+pub(crate) struct Tables {
+    pub view: View,
+    pub regions: Regions,
+    /// Only square grids have rows to jump along.
+    pub jumps: Option<JumpRows>,
+    pub corners: Option<Box<Corners>>,
+    pub landmarks: Option<Box<Landmarks>>,
+    changes: Vec<Change>,
+}
+
+impl Tables {
+    pub fn new(source: &Source, profile: Profile) -> Self {
+        let view = View::new(source, profile);
+        let jumps =
+            matches!(view.layout.topology, Topology::Square(_)).then(|| JumpRows::new(&view));
+        Self {
+            regions: Regions::new(&view),
+            jumps,
+            view,
+            corners: None,
+            landmarks: None,
+            changes: Vec::new(),
+        }
+    }
+
+    /// Catches up with an edit of the cells or edges within `area`.
+    pub fn refresh(&mut self, source: &Source, area: Area) {
+        self.view.refresh(source, area, &mut self.changes);
+        if !self.changes.is_empty() {
+            self.regions.edited(&self.view, area, &self.changes);
+            self.pass_on_changes();
+        }
+    }
+
+    /// Catches up with a link that was added, changed or removed.
+    pub fn relink(&mut self, source: &Source, id: LinkId, old: Option<Link>) {
+        let new = source.links.get(id.0).copied();
+        let [old, new] =
+            [old, new].map(|link| link.filter(|link| self.view.rule.profile.may_take(link)));
+        if old == new {
+            return;
+        }
+        if old.is_some() {
+            self.view.hops.remove(id);
+        }
+        if let Some(link) = &new {
+            self.view.hops.add(&source.layout, id, link);
+        }
+        let ends = |link: Option<Link>| -> Vec<Slot> {
+            link.iter()
+                .flat_map(|link| [link.from, link.to])
+                .filter_map(|end| source.layout.slot(end))
+                .collect()
+        };
+        let (lost, gained) = (ends(old), ends(new));
+        for &end in lost.iter().chain(&gained) {
+            self.view.refresh(source, source.layout.cell(end).into(), &mut self.changes);
+            self.changes.push(Change { slot: end, old: Default::default() });
+            self.pass_on_changes();
+        }
+        self.regions.relinked(&self.view, &gained, &lost);
+    }
+
+    fn pass_on_changes(&mut self) {
+        if let Some(jumps) = &mut self.jumps {
+            self.changes.iter().for_each(|change| jumps.update(&self.view, change.slot));
+        }
+        if let Some(corners) = &mut self.corners {
+            corners.edited(&self.view, &self.changes);
+        }
+        if let Some(landmarks) = &mut self.landmarks {
+            landmarks.edited(&self.view, &self.changes);
+        }
+    }
+
+    /// The jump rows, if jumping is the faster way over this map.
+    pub fn worthwhile_jumps(&self) -> Option<&JumpRows> {
+        self.jumps.as_ref().filter(|_| jumping_pays(&self.view))
+    }
+
+    /// Builds and mends tables, taking no more than `room` new bytes. Returns whether it finished.
+    pub fn prepare(&mut self, mut room: usize, budget: &mut Budget) -> bool {
+        let needed = Landmarks::bytes_for(&self.view);
+        if self.landmarks.is_none() && needed <= room {
+            self.landmarks = Some(Box::new(Landmarks::new(&self.view)));
+            room -= needed;
+        }
+        let jumps = self.jumps.as_ref().filter(|_| jumping_pays(&self.view));
+        if jumps.is_none() {
+            self.corners = None;
+        }
+        // The cheapest gains come first, so that a stream of edits cannot keep them waiting.
+        let Self { view, regions, corners, landmarks, .. } = self;
+        landmarks.as_mut().is_none_or(|landmarks| landmarks.repair(view, budget))
+            && jumps.is_none_or(|jumps| {
+                corners.get_or_insert_default().prepare(view, jumps, room, budget)
+            })
+            && regions.prepare(view, budget)
+            && landmarks
+                .as_mut()
+                .is_none_or(|landmarks| landmarks.survey(view, regions.labels(), budget))
+    }
+
+    /// The bytes of the tables that only [`Self::prepare`] builds.
+    pub fn prepared_bytes(&self) -> usize {
+        self.corners.as_ref().map_or(0, |corners| corners.bytes())
+            + self.landmarks.as_ref().map_or(0, |landmarks| landmarks.bytes())
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.view.bytes()
+            + self.regions.bytes()
+            + self.jumps.as_ref().map_or(0, JumpRows::bytes)
+            + self.prepared_bytes()
+    }
+}
+
+fn jumping_pays(view: &View) -> bool {
+    view.rough_cells() <= view.open_cells() / PLAIN_PER_ROUGH
+}

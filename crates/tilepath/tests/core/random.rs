@@ -1,0 +1,340 @@
+//! Seeded random maps, edits and queries, kept in step between a grid and the oracle.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fastrand::Rng;
+use tilepath::*;
+
+use crate::oracle::{Mover, World};
+
+pub const RULES: [Diagonals; 4] =
+    [Diagonals::Never, Diagonals::BothSidesOpen, Diagonals::OneSideOpen, Diagonals::Always];
+pub const HEXES: [HexLayout; 6] = [
+    HexLayout::Row,
+    HexLayout::RowOdd,
+    HexLayout::RowEven,
+    HexLayout::Column,
+    HexLayout::ColumnOdd,
+    HexLayout::ColumnEven,
+];
+
+/// Runs a case for each seed, and names the seed of one that fails.
+pub fn for_seeds(count: u64, case: impl Fn(Rng)) {
+    struct Report(u64);
+    impl Drop for Report {
+        fn drop(&mut self) {
+            if std::thread::panicking() {
+                eprintln!("the failing seed is {}", self.0);
+            }
+        }
+    }
+    let times = std::env::var("TILEPATH_SEEDS")
+        .map_or(1, |times| times.parse().expect("TILEPATH_SEEDS is a number"));
+    for seed in 0..count * times {
+        let _report = Report(seed);
+        case(Rng::with_seed(seed));
+    }
+}
+
+/// How often each feature appears, in parts per thousand of cells.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mix {
+    pub walls: u32,
+    pub costs: u32,
+    pub oddities: u32,
+    pub edges: u32,
+    pub links: u32,
+}
+
+pub struct Scene {
+    pub random: Rng,
+    pub mix: Mix,
+    pub grid: Grid,
+    pub world: World,
+    pub movers: Vec<Mover>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Aim {
+    Cells(Vec<Cell>),
+    Area(Area),
+    Beside(Cell),
+    Within(Cell, f64),
+}
+
+impl Aim {
+    pub fn goal(&self) -> Goal {
+        match self {
+            Self::Cells(cells) if cells.len() == 1 => cells[0].into(),
+            Self::Cells(cells) => Goal::any_of(cells.clone()),
+            Self::Area(area) => (*area).into(),
+            Self::Beside(cell) => Goal::beside(*cell),
+            Self::Within(cell, range) => Goal::within(*cell, *range),
+        }
+    }
+
+    /// The cells that "nearest" is measured to.
+    pub fn focus(&self) -> Vec<Cell> {
+        match self {
+            Self::Cells(cells) => cells.clone(),
+            Self::Area(area) => area.cells().collect(),
+            Self::Beside(cell) | Self::Within(cell, _) => vec![*cell],
+        }
+    }
+
+    pub fn is_met(&self, world: &World, mover: &Mover, cell: Cell) -> bool {
+        let mut under = mover.footprint(cell);
+        match self {
+            Self::Cells(cells) => under.any(|cell| cells.contains(&cell)),
+            Self::Area(area) => under.any(|cell| area.contains(cell)),
+            Self::Within(center, range) => under.any(|cell| {
+                cell.floor == center.floor
+                    && world.center(cell).distance(world.center(*center)) <= range + 1e-9
+            }),
+            Self::Beside(target) => {
+                let small = Mover { bulk: 0, avoided: BTreeSet::new(), ..mover.clone() };
+                let open = |cell| {
+                    cell == *target && world.area.contains(cell)
+                        || world.ground(&small, cell).is_some()
+                };
+                under.clone().all(|cell| cell != *target)
+                    && under.any(|cell| {
+                        world.steps(&small, cell, open).iter().any(|step| step.0 == *target)
+                    })
+            }
+        }
+    }
+}
+
+impl Scene {
+    /// Any layout, with any mix of features, up to `side` cells across.
+    pub fn mixed(mut random: Rng, side: i32) -> Self {
+        let rule = RULES[random.usize(..4)];
+        let topology = match random.u8(..6) {
+            0 => Topology::Staggered(rule),
+            1 => Topology::Hex(HEXES[random.usize(..6)]),
+            _ => Topology::Square(rule),
+        };
+        let mut rate = |rates: &[u32]| rates[random.usize(..rates.len())];
+        let mix = Mix {
+            walls: rate(&[0, 30, 100, 200, 350]),
+            costs: rate(&[0, 0, 2, 50, 600]),
+            oddities: rate(&[0, 0, 3, 100]),
+            edges: rate(&[0, 0, 0, 2, 80]),
+            links: rate(&[0, 0, 4, 20]),
+        };
+        let floors = if mix.links > 0 { random.i32(1..=3) } else { 1 };
+        Self::new(random, topology, mix, side, floors)
+    }
+
+    pub fn new(mut random: Rng, topology: Topology, mix: Mix, side: i32, floors: i32) -> Self {
+        let min = Cell::new(random.i32(-9..3), random.i32(-9..3)).on_floor(random.i32(-1..=0));
+        let mut size = || random.i32(0..side).max(random.i32(0..side));
+        let area = Area::new(min, min.offset(size(), size()).on_floor(min.floor + floors - 1));
+        let equal_diagonals = random.u8(..6) == 0;
+        let mut grid = Grid::over(area, topology).unwrap();
+        grid.set_equal_diagonals(equal_diagonals);
+        let tiles = area.cells().map(|cell| (cell, Tile::OPEN)).collect();
+        let world = World {
+            topology,
+            area,
+            equal_diagonals,
+            tiles,
+            bans: BTreeSet::new(),
+            links: BTreeMap::new(),
+        };
+        let mut scene = Self { random, mix, grid, world, movers: vec![Mover::default()] };
+        scene.add_mover();
+        for cell in area.cells() {
+            let tile = scene.tile();
+            scene.set_tile(cell, tile);
+            scene.maybe(mix.edges, Self::edit_edge);
+            scene.maybe(mix.links, Self::add_link);
+        }
+        scene.add_mover();
+        scene
+    }
+
+    fn chance(&mut self, per_thousand: u32) -> bool {
+        self.random.u32(..1000) < per_thousand
+    }
+
+    fn maybe(&mut self, per_thousand: u32, edit: fn(&mut Self)) {
+        if self.chance(per_thousand) {
+            edit(self);
+        }
+    }
+
+    pub fn cell(&mut self) -> Cell {
+        let (min, max) = (self.world.area.min_cell(), self.world.area.max_cell());
+        Cell::new(self.random.i32(min.x..=max.x), self.random.i32(min.y..=max.y))
+            .on_floor(self.random.i32(min.floor..=max.floor))
+    }
+
+    /// Most likely a cell that the mover can stand on.
+    pub fn open_cell(&mut self, mover: &Mover) -> Cell {
+        let cells: Vec<_> = (0..3).map(|_| self.cell()).collect();
+        cells
+            .iter()
+            .copied()
+            .find(|&cell| self.world.ground(mover, cell).is_some())
+            .unwrap_or(cells[0])
+    }
+
+    fn tile(&mut self) -> Tile {
+        let mut tile = Tile::OPEN;
+        tile.blocked = self.chance(self.mix.walls);
+        if self.chance(self.mix.costs) {
+            tile.cost = [2, 3, 9, 255][self.random.usize(..4)];
+        }
+        if self.chance(self.mix.oddities) {
+            match self.random.u8(..4) {
+                0 => tile.void = true,
+                1 => tile.lock = Some(Key(self.random.u8(..2))),
+                _ => tile.terrain = Terrain(self.random.u8(1..3)),
+            }
+        }
+        tile
+    }
+
+    pub fn set_tile(&mut self, cell: Cell, tile: Tile) {
+        self.grid.set_tile(cell, tile).unwrap();
+        self.world.tiles.insert(cell, tile);
+    }
+
+    fn edit_edge(&mut self) {
+        let known =
+            self.world.bans.iter().nth(self.random.usize(..=2 * self.world.bans.len())).copied();
+        let (from, to) = known.unwrap_or_else(|| {
+            let from = self.cell();
+            (from, self.random.choice(self.world.sides(from)).unwrap())
+        });
+        let edge = [Edge::Open, Edge::Wall, Edge::OneWay][self.random.usize(..3)];
+        if self.world.area.contains(to) {
+            self.grid.set_edge(from, to, edge).unwrap();
+            for (step, banned) in
+                [((from, to), edge == Edge::Wall), ((to, from), edge != Edge::Open)]
+            {
+                _ = if banned {
+                    self.world.bans.insert(step)
+                } else {
+                    self.world.bans.remove(&step)
+                };
+            }
+        }
+    }
+
+    fn add_link(&mut self) {
+        let mut link = Link::one_way(
+            self.cell(),
+            self.cell(),
+            [0, 1, 3, 20, u32::MAX][self.random.usize(..5)],
+        );
+        link.two_way = self.random.bool();
+        link.kind = LinkKind(self.random.u8(..2));
+        link.lock = self.chance(200).then_some(Key(0));
+        self.world.links.insert(self.grid.add_link(link).unwrap(), link);
+    }
+
+    fn edit_link(&mut self) {
+        let Some(id) = self.random.choice(self.world.links.keys().copied()) else {
+            return self.add_link();
+        };
+        match self.random.u8(..4) {
+            0 => self.add_link(),
+            1 => assert_eq!(self.grid.remove_link(id).ok(), self.world.links.remove(&id)),
+            _ => {
+                let link = self.world.links.get_mut(&id).unwrap();
+                link.enabled = !link.enabled;
+                self.grid.set_link_enabled(id, link.enabled).unwrap();
+            }
+        }
+    }
+
+    fn add_mover(&mut self) {
+        let is_square = matches!(self.world.topology, Topology::Square(_));
+        let mover = Mover {
+            bulk: if is_square { [0, 0, 1, 2][self.random.usize(..4)] } else { 0 },
+            diagonals: self.chance(300).then(|| RULES[self.random.usize(..4)]),
+            flies: self.chance(200),
+            priced: self.chance(400).then(|| (Terrain(self.random.u8(..2)), 4)),
+            forbidden: self.chance(400).then_some(Terrain(2)),
+            key: self.chance(500).then_some(Key(0)),
+            shunned_link: self.chance(300).then_some(LinkKind(1)),
+            ..Mover::default()
+        };
+        let mut profile = Profile::new().size(mover.bulk as u32 + 1);
+        profile = mover.diagonals.into_iter().fold(profile, Profile::diagonals);
+        profile = if mover.flies { profile.ignore_costs() } else { profile };
+        profile = mover
+            .priced
+            .into_iter()
+            .fold(profile, |profile, (terrain, cost)| profile.terrain_cost(terrain, cost));
+        profile = mover.forbidden.into_iter().fold(profile, Profile::forbid_terrain);
+        profile = mover.key.into_iter().fold(profile, Profile::key);
+        profile = mover.shunned_link.into_iter().fold(profile, Profile::forbid_link);
+        self.movers.push(Mover { id: self.grid.add_profile(profile).unwrap(), ..mover });
+    }
+
+    pub fn mover(&mut self) -> Mover {
+        self.movers[self.random.usize(..self.movers.len())].clone()
+    }
+
+    /// One edit of a kind that the mix has.
+    pub fn edit(&mut self) {
+        let cell = self.cell();
+        match self.random.u8(..6) {
+            0 if self.mix.edges > 0 => self.edit_edge(),
+            1 if self.mix.links > 0 => self.edit_link(),
+            2 => {
+                let tile = self.tile();
+                self.set_tile(cell, tile);
+            }
+            _ => {
+                let mut tile = self.world.tile(cell);
+                tile.blocked = !tile.blocked;
+                self.set_tile(cell, tile);
+            }
+        }
+    }
+
+    /// Leaves the tables as they are, or half mended, or up to date.
+    pub fn upkeep(&mut self) {
+        match self.random.u8(..4) {
+            0 => self.grid.prepare(),
+            1 | 2 => {
+                for mover in &self.movers {
+                    let steps = 1 << self.random.u32(..11);
+                    _ = self.grid.prepare_some(mover.id, &mut Budget::new(steps));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub fn aim(&mut self, mover: &Mover) -> Aim {
+        let cell = self.cell();
+        match self.random.u8(..12) {
+            0 => Aim::Cells((0..self.random.u8(2..20)).map(|_| self.cell()).collect()),
+            1 => Aim::Area(Area::new(
+                cell,
+                cell.offset(self.random.i32(-3..4), self.random.i32(-3..4)),
+            )),
+            2 => Aim::Beside(cell),
+            3 => Aim::Within(cell, [0.0, 1.0, 1.5, 3.0][self.random.usize(..4)]),
+            4 => Aim::Cells(vec![cell.offset(self.random.i32(-9..9), self.random.i32(-9..9))]),
+            _ => Aim::Cells(vec![self.open_cell(mover)]),
+        }
+    }
+
+    /// Sometimes gives a mover at `start` cells to avoid and cells that are dearer.
+    pub fn hazards(&mut self, mover: &mut Mover, start: Cell) -> (Vec<Cell>, Vec<Cell>, u8) {
+        let count = if self.chance(200) { self.random.u8(..12) } else { 0 };
+        let [avoided, dearer] =
+            [(); 2].map(|()| (0..count).map(|_| self.cell()).collect::<BTreeSet<_>>());
+        let (extra, own) = (self.random.u8(1..), mover.footprint(start).collect());
+        mover.avoided = &avoided - &own;
+        mover.dearer = dearer.iter().map(|&cell| (cell, extra)).collect();
+        (Vec::from_iter(avoided), Vec::from_iter(dearer), extra)
+    }
+}

@@ -1,0 +1,228 @@
+//! Every route is the cheapest, whatever the map, the mover, the goal and the state of the tables.
+
+use std::task::Poll;
+
+use tilepath::*;
+
+use crate::{
+    oracle::{Mover, World, close},
+    random::{Aim, Mix, RULES, Scene, for_seeds},
+};
+
+#[derive(Debug)]
+pub struct Question {
+    pub query: RouteQuery,
+    pub mover: Mover,
+    aim: Aim,
+    limit: f64,
+    nearest: bool,
+    escape: bool,
+}
+
+impl Question {
+    pub fn random(scene: &mut Scene) -> Self {
+        let mut mover = scene.mover();
+        let (start, aim) = (scene.open_cell(&mover), scene.aim(&mover));
+        let (avoided, dearer, extra) = scene.hazards(&mut mover, start);
+        let random = &mut scene.random;
+        let limit = if random.u8(..8) == 0 { f64::from(random.u8(..30)) } else { f64::INFINITY };
+        let (nearest, escape) = (random.u8(..3) == 0, random.bool());
+        let mut query = RouteQuery::new(start, aim.goal())
+            .profile(mover.id)
+            .avoid(avoided)
+            .dearer(dearer, extra);
+        query = if limit.is_finite() { query.cost_limit(limit) } else { query };
+        query = if nearest { query.or_nearest() } else { query };
+        query = if escape { query.escape() } else { query };
+        query = if random.bool() { query.straightened() } else { query };
+        query = match random.u8(..10) {
+            0 => query.method(Method::JumpPoint),
+            1 => query.method(Method::AStar(Heuristic::Auto)),
+            _ => query,
+        };
+        Self { query, mover, aim, limit, nearest, escape }
+    }
+
+    pub fn assert_answered_by(&self, world: &World, answer: &Result<Route, RouteError>) {
+        let (mover, start) = (&self.mover, self.query.start());
+        let seeds = match world.ground(mover, start) {
+            Some(_) => vec![(start, 0.0)],
+            None if world.tile(start).void => {
+                return assert!(matches!(answer, Err(RouteError::StartOutside { .. })));
+            }
+            None if self.escape => world.ways_out(mover, start),
+            None => Vec::new(),
+        };
+        if seeds.is_empty() {
+            return assert!(
+                matches!(answer, Err(RouteError::StartBlocked { .. })),
+                "{answer:?} for {self:?}"
+            );
+        }
+        let mut costs = world.dijkstra(mover, seeds);
+        let exists = costs.keys().any(|&cell| self.aim.is_met(world, mover, cell));
+        costs.retain(|_, cost| *cost <= self.limit + 1e-9);
+        let ends = costs.iter().filter(|(cell, _)| self.aim.is_met(world, mover, **cell));
+        let cheapest = ends.map(|(_, cost)| *cost).min_by(f64::total_cmp);
+        match (answer, cheapest) {
+            (Ok(route), Some(cost)) => {
+                assert!(
+                    close(route.cost(), cost),
+                    "cost {} and not {cost} for {self:?}",
+                    route.cost()
+                );
+                assert!(self.aim.is_met(world, mover, route.end()));
+                assert!(self.aim.focus().contains(&route.goal().expect("it reached a goal")));
+            }
+            (Ok(route), None) if self.nearest => {
+                let focus = self.aim.focus();
+                let nearness = |cell: Cell| {
+                    let pairs = mover
+                        .footprint(cell)
+                        .flat_map(|under| focus.iter().map(move |&goal| (under, goal)));
+                    let squared =
+                        |a, b| world.center(a).distance(world.center(b)).powi(2).round() as u64;
+                    pairs.map(|(a, b)| (a.floor.abs_diff(b.floor), squared(a, b))).min()
+                };
+                let least = costs.keys().map(|&cell| nearness(cell)).min().unwrap();
+                costs.retain(|&cell, _| nearness(cell) == least);
+                let cost = costs.values().copied().min_by(f64::total_cmp).unwrap();
+                let end =
+                    costs.iter().find(|(_, other)| **other - cost < 1e-9 + cost * 1e-15).unwrap().0;
+                assert!(route.is_partial() && close(route.cost(), cost), "{route:?} for {self:?}");
+                assert_eq!(route.end(), *end, "{self:?}");
+            }
+            (Err(error), None) if !self.nearest || costs.is_empty() => {
+                assert!(
+                    !exists || matches!(error, RouteError::OverLimit { .. }),
+                    "{error} for {self:?}"
+                );
+                assert!(self.limit.is_finite() || !matches!(error, RouteError::OverLimit { .. }));
+            }
+            _ => panic!("{answer:?} where the cheapest costs {cheapest:?}, for {self:?}"),
+        }
+        if let Ok(route) = answer {
+            assert_eq!(route.start(), start);
+            world.assert_legal(mover, route);
+        }
+    }
+}
+
+fn ask_between_edits(mut scene: Scene, rounds: u32) {
+    let mut finder = Pathfinder::new();
+    for _ in 0..rounds {
+        let question = Question::random(&mut scene);
+        let answer = finder.find(&scene.grid, &question.query);
+        question.assert_answered_by(&scene.world, &answer);
+        assert!(answer.is_err() || answer.unwrap().change(&scene.grid, 0).is_none());
+        (0..scene.random.u8(..4)).for_each(|_| scene.edit());
+        scene.upkeep();
+    }
+}
+
+#[test]
+fn any_map_any_mover_any_goal() {
+    for_seeds(250, |random| ask_between_edits(Scene::mixed(random, 18), 14));
+}
+
+/// Maps that are plain enough for jumps, and large enough for long ones and for landmarks.
+#[test]
+fn every_tier_of_jumps() {
+    for_seeds(32, |mut random| {
+        let mut rare = || u32::from(random.u8(..4) == 0);
+        let mix = Mix {
+            costs: rare(),
+            edges: rare(),
+            links: rare(),
+            walls: [5, 40, 150, 300][random.usize(..4)],
+            oddities: 0,
+        };
+        let topology = Topology::Square(RULES[random.usize(..4)]);
+        ask_between_edits(Scene::new(random, topology, mix, 70, 1), 10);
+    });
+}
+
+#[test]
+fn a_search_that_is_edited_as_it_runs_ends_with_the_cheapest_route() {
+    for_seeds(250, |random| {
+        let (mut scene, mut finder) = (Scene::mixed(random, 18), Pathfinder::new());
+        for _ in 0..6 {
+            let question = Question::random(&mut scene);
+            let (slice, edits) = (scene.random.u64(1..60), scene.random.bool());
+            finder.begin(&question.query);
+            let answer = (0..20_000).find_map(|_| {
+                if let Poll::Ready(answer) = finder.resume(&scene.grid, &mut Budget::new(slice)) {
+                    return Some(answer);
+                }
+                if edits {
+                    scene.edit();
+                }
+                scene.upkeep();
+                None
+            });
+            question.assert_answered_by(&scene.world, &answer.expect("the search ends"));
+        }
+    });
+}
+
+#[test]
+fn a_route_notices_exactly_the_edits_that_affect_it() {
+    for_seeds(200, |random| {
+        let mut scene = Scene::mixed(random, 10);
+        let mover = scene.mover();
+        let query =
+            RouteQuery::new(scene.open_cell(&mover), scene.open_cell(&mover)).profile(mover.id);
+        let Ok(route) = Pathfinder::new().find(&scene.grid, &query.straightened()) else { return };
+        let (steps, from) =
+            (route.steps().collect::<Vec<_>>(), scene.random.usize(..=route.step_count()));
+        for _ in 0..12 {
+            scene.edit();
+            let now = |pair: &[Step]| {
+                let moves = scene.world.moves(&mover, pair[0].cell());
+                moves
+                    .iter()
+                    .find(|step| (step.0, step.2) == (pair[1].cell(), pair[1].link()))
+                    .map(|step| step.1)
+            };
+            let cut = steps[from..]
+                .windows(2)
+                .find(|pair| now(pair).is_none())
+                .map(|pair| pair[1].index());
+            let repriced = steps[from..].windows(2).any(|pair| {
+                now(pair).is_some_and(|cost| (cost - pair[1].cost() + pair[0].cost()).abs() > 1e-3)
+            });
+            match route.change(&scene.grid, from) {
+                Some(RouteChange::Cut { step, .. }) => assert_eq!(Some(step), cut),
+                change => assert_eq!((change.is_some(), None), (repriced, cut)),
+            }
+        }
+    });
+}
+
+#[test]
+fn a_cut_route_is_the_longest_affordable_start() {
+    for_seeds(100, |random| {
+        let mut scene = Scene::mixed(random, 14);
+        let question = Question::random(&mut scene);
+        let Ok(route) = Pathfinder::new().find(&scene.grid, &question.query) else { return };
+        let budget = f64::from(scene.random.u8(..12));
+        let affordable: Vec<_> = route.steps().filter(|step| step.cost() <= budget).collect();
+        let cut = route.cut_at(budget);
+        assert_eq!(cut.steps().collect::<Vec<_>>(), affordable);
+        assert_eq!(cut.is_partial(), route.is_partial() || affordable.len() <= route.step_count());
+        scene.world.assert_legal(&question.mover, &cut);
+    });
+}
+
+#[test]
+fn a_resized_grid_keeps_what_it_held() {
+    for_seeds(80, |random| {
+        let mut scene = Scene::mixed(random, 12);
+        let area = Area::new(scene.cell(), scene.cell()).grown(scene.random.u32(..4));
+        scene.grid.resize(area).unwrap();
+        scene.world.area = area;
+        scene.world.tiles.retain(|cell, _| area.contains(*cell));
+        scene.world.bans.retain(|(from, to)| area.contains(*from) && area.contains(*to));
+        ask_between_edits(scene, 5);
+    });
+}
