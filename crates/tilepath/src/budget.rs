@@ -1,3 +1,5 @@
+use core::task::Poll;
+
 /// An allowance of work for a call that can stop and resume.
 ///
 /// It counts steps, not time, so the same calls get equally far on every machine. A step is about the
@@ -42,4 +44,14 @@ impl Budget {
     pub const fn spend(&mut self, steps: u64) {
         self.spent = self.spent.saturating_add(steps);
     }
+}
+
+/// Runs work that could be sliced to its end, and gives its result and the steps that it took.
+#[inline]
+pub(crate) fn to_the_end<T>(work: impl FnOnce(&mut Budget) -> Poll<T>) -> (T, u64) {
+    let mut budget = Budget::unlimited();
+    let Poll::Ready(result) = work(&mut budget) else {
+        unreachable!("an unlimited budget is never spent")
+    };
+    (result, budget.spent())
 }

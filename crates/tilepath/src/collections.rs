@@ -4,7 +4,7 @@ mod frontier;
 mod plane;
 mod slab;
 
-pub(crate) use frontier::{Entry, Frontier};
+pub(crate) use frontier::Frontier;
 pub(crate) use plane::{BitPlane, Plane};
 pub(crate) use slab::{Handle, Slab};
 

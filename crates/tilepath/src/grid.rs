@@ -7,6 +7,7 @@ mod profiles;
 use crate::{
     collections::Slab,
     map::{Edge, GridError, Journal, Profile, ProfileId, Revision, Source, Tile},
+    movement::{Ground, Overlay},
     space::{Area, Cell, Topology},
     tables::Tables,
 };
@@ -166,6 +167,16 @@ impl Grid {
     pub fn memory_usage(&self) -> usize {
         let tables: usize = self.profiles.iter().map(|(_, tables)| tables.bytes()).sum();
         self.source.bytes() + self.journal.bytes() + tables
+    }
+
+    /// The map as a profile meets it, with no query's cells laid over it.
+    #[inline]
+    pub(crate) fn ground(&self, profile: ProfileId) -> Option<Ground<'_>> {
+        Some(Ground {
+            source: &self.source,
+            view: &self.tables(profile)?.view,
+            overlay: Overlay::none(),
+        })
     }
 
     #[inline]

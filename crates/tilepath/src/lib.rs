@@ -6,24 +6,33 @@ extern crate alloc;
 mod budget;
 mod collections;
 mod cost;
+mod crowd;
 mod grid;
+mod intrinsics;
 pub mod limits;
 mod map;
 mod movement;
 mod moving_ai;
+mod queries;
 mod route;
+#[cfg(feature = "serde")]
+mod save;
 mod search;
 mod space;
 mod tables;
 
 pub use budget::Budget;
+pub use crowd::{AgentId, CrowdAgent, CrowdError, CrowdEvent, Disc, FreeCrowd, TileCrowd};
 pub use grid::Grid;
 pub use map::{
     Edge, GridError, Key, Link, LinkId, LinkKind, Profile, ProfileId, Revision, Sight, Terrain,
     Tile,
 };
 pub use moving_ai::MapTextError;
+pub use queries::{Field, FieldOfView, MoveRange, Region};
 pub use route::{Cells, Follower, Pace, Route, RouteChange, Step, Stride};
+#[cfg(feature = "serde")]
+pub use save::{FORMAT_VERSION, Save, SaveError};
 pub use search::{
     Goal, Heuristic, Method, Pathfinder, RouteError, RouteQuery, SearchEvent, SearchNode, Stepper,
 };

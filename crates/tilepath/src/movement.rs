@@ -2,6 +2,7 @@
 //!
 //! [`Rule`] decides. A [`View`] holds its answer for every cell, and all else reads the view.
 
+mod ground;
 mod hops;
 mod metric;
 mod overlay;
@@ -9,6 +10,7 @@ mod pruning;
 mod rule;
 mod view;
 
+pub(crate) use ground::Ground;
 pub(crate) use hops::{Hop, Hops};
 pub(crate) use metric::{LatticeBox, Metric};
 pub(crate) use overlay::{Hazards, Overlay};

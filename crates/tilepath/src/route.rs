@@ -3,7 +3,6 @@
 mod any_angle;
 mod builder;
 mod check;
-mod clearance;
 mod follower;
 mod leg;
 mod read;
@@ -13,7 +12,6 @@ use alloc::vec::Vec;
 
 pub(crate) use builder::RouteBuilder;
 pub use check::RouteChange;
-pub(crate) use clearance::{Ground, wall_distance};
 pub use follower::{Follower, Pace, Stride};
 use leg::{Leg, LegKind, Style};
 pub use read::{Cells, Step};
@@ -21,6 +19,7 @@ pub use read::{Cells, Step};
 use crate::{
     cost::Cost,
     map::ProfileId,
+    movement::Ground,
     space::{Area, Cell, Topology},
 };
 

@@ -11,12 +11,15 @@ mod launch;
 mod nearest;
 mod pathfinder;
 mod query;
+mod runs;
 mod starts;
 mod state;
 mod stepper;
 
 pub use error::RouteError;
 pub use goal::Goal;
+pub(crate) use goal::Shape;
+pub(crate) use labels::{Arrival, Labels};
 pub(crate) use nearest::RingScan;
 pub use pathfinder::Pathfinder;
 pub use query::{Heuristic, Method, RouteQuery};

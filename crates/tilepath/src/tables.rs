@@ -1,16 +1,21 @@
 //! What is derived from a view to make searches faster. No result's cost depends on any of it.
 
+mod corner;
 mod corners;
+mod heights;
 mod jumps;
 mod landmarks;
 mod regions;
 mod split;
+mod survey;
 
 use alloc::{boxed::Box, vec::Vec};
 
+pub(crate) use corner::Corner;
 pub(crate) use corners::Corners;
+pub(crate) use heights::{Bounds, Heights};
 pub(crate) use jumps::{Jump, JumpRows};
-pub(crate) use landmarks::{Bounds, Landmarks};
+pub(crate) use landmarks::Landmarks;
 pub(crate) use regions::{Labels as RegionLabels, Regions};
 pub(crate) use split::{Split, SplitCheck};
 
@@ -18,9 +23,14 @@ use crate::{
     budget::Budget,
     map::{Link, LinkId, Profile, Source},
     movement::{Change, View},
-    space::{Area, Slot, Topology},
+    space::{Area, Slot},
 };
 
+/// The corner graph is left out where it would take a profile and its map past this many bytes a cell.
+/// Corners are then so dense that jumps are short anyway.
+const BYTES_PER_CELL: usize = 48;
+/// The graph of a small map may always take this much.
+const SMALL_GRAPH_BYTES: usize = 1 << 16;
 /// Jumping pays while no more than one open cell in this many is rough.
 const PLAIN_PER_ROUGH: u32 = 24;
 
@@ -29,7 +39,6 @@ const PLAIN_PER_ROUGH: u32 = 24;
 pub(crate) struct Tables {
     pub view: View,
     pub regions: Regions,
-    /// Only square grids have rows to jump along.
     pub jumps: Option<JumpRows>,
     pub corners: Option<Box<Corners>>,
     pub landmarks: Option<Box<Landmarks>>,
@@ -39,8 +48,7 @@ pub(crate) struct Tables {
 impl Tables {
     pub fn new(source: &Source, profile: Profile) -> Self {
         let view = View::new(source, profile);
-        let jumps =
-            matches!(view.layout.topology, Topology::Square(_)).then(|| JumpRows::new(&view));
+        let jumps = JumpRows::new(&view);
         Self {
             regions: Regions::new(&view),
             jumps,
@@ -92,13 +100,19 @@ impl Tables {
     fn pass_on_changes(&mut self) {
         if let Some(jumps) = &mut self.jumps {
             self.changes.iter().for_each(|change| jumps.update(&self.view, change.slot));
-        }
-        if let Some(corners) = &mut self.corners {
-            corners.edited(&self.view, &self.changes);
+            if let Some(corners) = &mut self.corners {
+                corners.edited(&self.view, jumps, &self.changes);
+            }
         }
         if let Some(landmarks) = &mut self.landmarks {
             landmarks.edited(&self.view, &self.changes);
         }
+    }
+
+    /// The landmark heights of every slot, or none.
+    #[inline]
+    pub fn heights(&self) -> &[Heights] {
+        self.landmarks.as_ref().map_or(&[], |landmarks| landmarks.heights())
     }
 
     /// The jump rows, if jumping is the faster way over this map.
@@ -107,7 +121,7 @@ impl Tables {
     }
 
     /// Builds and mends tables, taking no more than `room` new bytes. Returns whether it finished.
-    pub fn prepare(&mut self, mut room: usize, budget: &mut Budget) -> bool {
+    pub fn prepare(&mut self, source: &Source, mut room: usize, budget: &mut Budget) -> bool {
         let needed = Landmarks::bytes_for(&self.view);
         if self.landmarks.is_none() && needed <= room {
             self.landmarks = Some(Box::new(Landmarks::new(&self.view)));
@@ -117,16 +131,31 @@ impl Tables {
         if jumps.is_none() {
             self.corners = None;
         }
+        let cells = source.layout.area.cell_count() as usize;
+        let held = self.corners.as_ref().map_or(0, |corners| corners.bytes());
+        // Leaving out what landmarks take only while they are made keeps the limit steady.
+        let others = source.bytes()
+            + self.view.bytes()
+            + jumps.map_or(0, JumpRows::bytes)
+            + self.view.layout.len() * (2 + size_of::<Heights>());
+        let limit = (cells * BYTES_PER_CELL)
+            .saturating_sub(others + cells / 4)
+            .max(SMALL_GRAPH_BYTES)
+            .min(held.saturating_add(room));
         // The cheapest gains come first, so that a stream of edits cannot keep them waiting.
         let Self { view, regions, corners, landmarks, .. } = self;
         landmarks.as_mut().is_none_or(|landmarks| landmarks.repair(view, budget))
             && jumps.is_none_or(|jumps| {
-                corners.get_or_insert_default().prepare(view, jumps, room, budget)
+                corners.get_or_insert_default().prepare(view, jumps, limit, budget)
             })
             && regions.prepare(view, budget)
             && landmarks
                 .as_mut()
                 .is_none_or(|landmarks| landmarks.survey(view, regions.labels(), budget))
+            && corners
+                .as_mut()
+                .zip(landmarks.as_ref())
+                .is_none_or(|(corners, landmarks)| corners.copy_heights(landmarks, budget))
     }
 
     /// The bytes of the tables that only [`Self::prepare`] builds.

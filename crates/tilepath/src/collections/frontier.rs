@@ -15,19 +15,21 @@ pub(crate) struct Entry {
     /// The caller's. Searches keep the node's label here, to tell when the entry has been bettered.
     pub label: u64,
     pub node: u32,
+    pub parent: u32,
     next: u32,
 }
 
 /// A priority queue for keys that mostly rise: a ring of buckets, and a heap for keys beyond the ring.
 ///
 /// Within a bucket the newest entry comes out first, whatever its key. Callers make up for that by
-/// letting a node be improved after it was expanded, and by reading on until [`Self::floor`] passes
+/// letting a node be improved after it was expanded, and by reading on until the queue has passed
 /// their best result. In exchange, a push and a pop take a few instructions each.
 #[derive(Clone, Debug)]
 pub(crate) struct Frontier {
     entries: Vec<Entry>,
     free: u32,
     heads: Box<[u32; BUCKETS]>,
+    /// A bit for each bucket that holds something. That of the cursor's bucket may be set regardless.
     filled: [u64; WORDS],
     /// The number of the bucket being emptied.
     cursor: u64,
@@ -62,6 +64,14 @@ impl Frontier {
 
     /// Empties the queue. Buckets will be `1 << shift` units wide.
     pub fn reset(&mut self, shift: u32) {
+        self.heads[self.cursor as usize % BUCKETS] = END;
+        if self.entries.len() > BUCKETS / 8 {
+            self.heads.fill(END);
+        } else {
+            self.entries
+                .iter()
+                .for_each(|entry| self.heads[(entry.key.0 >> self.shift) as usize % BUCKETS] = END);
+        }
         self.entries.clear();
         self.far.clear();
         self.free = END;
@@ -79,8 +89,24 @@ impl Frontier {
 
     #[inline(always)]
     pub fn push(&mut self, key: Cost, node: u32, label: u64) {
-        let entry = Entry { key, label, node, next: END };
-        let at = match self.entries.get_mut(self.free as usize) {
+        self.push_child(key, node, label, 0);
+    }
+
+    #[inline(always)]
+    pub fn push_child(&mut self, key: Cost, node: u32, label: u64, parent: u32) {
+        let bucket = (key.0 >> self.shift).max(self.cursor);
+        if bucket - self.cursor >= self.span {
+            return self.push_far(key, node, label, parent);
+        }
+        let bucket = bucket as usize % BUCKETS;
+        self.heads[bucket] =
+            self.store(Entry { key, label, node, parent, next: self.heads[bucket] });
+        self.filled[bucket / 64] |= 1 << (bucket % 64);
+    }
+
+    #[inline(always)]
+    fn store(&mut self, entry: Entry) -> u32 {
+        match self.entries.get_mut(self.free as usize) {
             Some(place) => {
                 core::mem::replace(&mut self.free, core::mem::replace(place, entry).next)
             }
@@ -88,17 +114,12 @@ impl Frontier {
                 self.entries.push(entry);
                 self.entries.len() as u32 - 1
             }
-        };
-        let bucket = (key.0 >> self.shift).max(self.cursor);
-        if bucket - self.cursor < self.span {
-            self.link(at, bucket);
-        } else {
-            self.push_far(key, at);
         }
     }
 
     #[inline(never)]
-    fn push_far(&mut self, key: Cost, at: u32) {
+    fn push_far(&mut self, key: Cost, node: u32, label: u64, parent: u32) {
+        let at = self.store(Entry { key, label, node, parent, next: END });
         self.pushes += 1;
         self.far.push((Reverse(key), self.pushes, at));
     }
@@ -106,46 +127,67 @@ impl Frontier {
     #[inline(always)]
     fn link(&mut self, at: u32, bucket: u64) {
         let bucket = bucket as usize % BUCKETS;
-        let (word, bit) = (&mut self.filled[bucket / 64], 1 << (bucket % 64));
-        self.entries[at as usize].next = if *word & bit == 0 { END } else { self.heads[bucket] };
-        *word |= bit;
-        self.heads[bucket] = at;
+        self.entries[at as usize].next = core::mem::replace(&mut self.heads[bucket], at);
+        self.filled[bucket / 64] |= 1 << (bucket % 64);
     }
 
     #[inline(always)]
     pub fn pop(&mut self) -> Option<Entry> {
-        let mut bucket = self.cursor as usize % BUCKETS;
-        if self.filled[bucket / 64] >> (bucket % 64) & 1 == 0 {
+        loop {
+            let head = &mut self.heads[self.cursor as usize % BUCKETS];
+            if let Some(place) = self.entries.get_mut(*head as usize) {
+                let entry = *place;
+                place.next =
+                    core::mem::replace(&mut self.free, core::mem::replace(head, entry.next));
+                return Some(entry);
+            }
             self.advance()?;
-            bucket = self.cursor as usize % BUCKETS;
         }
-        let at = self.heads[bucket];
-        let place = &mut self.entries[at as usize];
-        let entry = *place;
-        place.next = core::mem::replace(&mut self.free, at);
-        self.heads[bucket] = entry.next;
-        self.filled[bucket / 64] &= !(u64::from(entry.next == END) << (bucket % 64));
-        Some(entry)
     }
 
-    /// No waiting entry has a key below this, except ones that were pushed below it.
+    /// Whether every waiting entry has at least this key.
     #[inline]
-    pub fn floor(&self) -> Cost {
-        Cost(self.cursor << self.shift)
+    pub fn has_passed(&self, key: Cost) -> bool {
+        if self.span == 0 {
+            return self.far.peek().is_none_or(|(Reverse(least), ..)| *least >= key);
+        }
+        // The cursor's bucket may hold keys from below it.
+        self.heads[self.cursor as usize % BUCKETS] == END
+            && (self.cursor + 1) << self.shift >= key.0
+    }
+
+    /// Whether an entry waits in one of the next few buckets.
+    #[inline(always)]
+    pub fn is_crowded(&self) -> bool {
+        let from = self.cursor as usize % BUCKETS;
+        self.filled[from / 64] >> (from % 64) > 1 || self.filled[(from / 64 + 1) % WORDS] != 0
     }
 
     /// Moves the cursor to the next bucket that holds something.
+    #[inline(always)]
     fn advance(&mut self) -> Option<()> {
+        let from = self.cursor as usize % BUCKETS;
+        self.filled[from / 64] &= !(1 << (from % 64));
+        let rest = self.filled[from / 64] >> (from % 64);
+        if rest == 0 {
+            return self.advance_far();
+        }
+        // Nothing in the heap can be due within the same word of the ring.
+        self.cursor += u64::from(rest.trailing_zeros());
+        Some(())
+    }
+
+    #[inline(never)]
+    fn advance_far(&mut self) -> Option<()> {
         if self.span == 0 {
             let (Reverse(key), _, at) = self.far.pop()?;
             self.cursor = key.0;
-            self.link(at, self.cursor);
+            self.link(at, key.0);
             return Some(());
         }
-        self.cursor = match self.next_filled() {
-            Some(ahead) => self.cursor + ahead as u64,
-            None => self.far.peek()?.0.0.0 >> self.shift,
-        };
+        let near = self.next_filled().map(|ahead| self.cursor + ahead as u64);
+        let far = self.far.peek().map(|(Reverse(key), ..)| key.0 >> self.shift);
+        self.cursor = near.into_iter().chain(far).min()?;
         while let Some(&(Reverse(key), _, at)) = self.far.peek() {
             let bucket = key.0 >> self.shift;
             if bucket - self.cursor >= self.span {
@@ -160,10 +202,6 @@ impl Frontier {
     #[inline]
     fn next_filled(&self) -> Option<usize> {
         let from = self.cursor as usize % BUCKETS;
-        let rest = self.filled[from / 64] >> (from % 64);
-        if rest != 0 {
-            return Some(rest.trailing_zeros() as usize);
-        }
         (1..=WORDS).find_map(|ahead| {
             let word = self.filled[(from / 64 + ahead) % WORDS];
             (word != 0).then(|| ahead * 64 + word.trailing_zeros() as usize - from % 64)

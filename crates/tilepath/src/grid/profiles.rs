@@ -72,8 +72,10 @@ impl Grid {
     pub fn prepare_some(&mut self, profile: ProfileId, budget: &mut Budget) -> Poll<()> {
         let used: usize = self.profiles.iter().map(|(_, tables)| tables.prepared_bytes()).sum();
         let room = self.table_limit.saturating_sub(used);
-        let done =
-            self.profiles.get_mut(profile.0).is_none_or(|tables| tables.prepare(room, budget));
+        let done = self
+            .profiles
+            .get_mut(profile.0)
+            .is_none_or(|tables| tables.prepare(&self.source, room, budget));
         if done { Poll::Ready(()) } else { Poll::Pending }
     }
 

@@ -29,6 +29,12 @@ impl Metric {
         Self { long: self.long * ground, short: self.short.map(|short| short * ground) }
     }
 
+    /// The same from the distance along each axis, where signs do not matter.
+    #[inline(always)]
+    pub fn on_squares(&self, [u, v]: [u32; 2]) -> Cost {
+        Cost(self.long * u64::from(u.max(v)) + self.short[0] * u64::from(u.min(v)))
+    }
+
     #[inline(always)]
     pub fn of(&self, delta: Lattice) -> Cost {
         let (u, v) = (delta.u.unsigned_abs(), delta.v.unsigned_abs());
@@ -54,6 +60,19 @@ impl LatticeBox {
             min: Lattice { u: self.min.u.min(other.min.u), v: self.min.v.min(other.min.v) },
             max: Lattice { u: self.max.u.max(other.max.u), v: self.max.v.max(other.max.v) },
         }
+    }
+
+    pub fn seen_from(self, origin: Lattice) -> Self {
+        Self { min: self.min - origin, max: self.max - origin }
+    }
+
+    /// How far a point lies outside the box along each axis.
+    #[inline(always)]
+    pub fn gaps(&self, at: Lattice) -> [u32; 2] {
+        [
+            (self.min.u - at.u).max(at.u - self.max.u).max(0) as u32,
+            (self.min.v - at.v).max(at.v - self.max.v).max(0) as u32,
+        ]
     }
 
     /// How many lattice points it holds.

@@ -38,6 +38,13 @@ impl Hazards {
         self.0.as_ref().is_none_or(|lists| lists.avoided.is_empty() && lists.dearer.is_empty())
     }
 
+    /// Whether a cell is avoided or dearer.
+    pub fn marks(&self, cell: Cell) -> bool {
+        self.0
+            .as_ref()
+            .is_some_and(|lists| lists.avoided.contains(&cell) || lists.dearer.contains_key(&cell))
+    }
+
     pub fn avoids(&self, cell: Cell) -> bool {
         self.0.as_ref().is_some_and(|lists| lists.avoided.contains(&cell))
     }
@@ -56,6 +63,11 @@ pub(crate) struct Overlay {
 }
 
 impl Overlay {
+    pub fn none() -> &'static Self {
+        static NONE: Overlay = Overlay { marks: HashMap::with_hasher(rustc_hash::FxBuildHasher) };
+        &NONE
+    }
+
     /// Cells under the mover at `start` are not avoided: it would block itself.
     pub fn lay(&mut self, view: &View, hazards: &Hazards, start: Option<Cell>) {
         self.marks.clear();
@@ -64,11 +76,15 @@ impl Overlay {
         for &cell in
             lists.avoided.iter().filter(|&&cell| !own.is_some_and(|own| own.contains(cell)))
         {
-            self.mark(view, cell, |mark| mark.closed = true);
+            self.close(view, cell);
         }
         for (&cell, &extra) in &lists.dearer {
             self.mark(view, cell, |mark| mark.extra = mark.extra.max(extra));
         }
+    }
+
+    pub fn close(&mut self, view: &View, cell: Cell) {
+        self.mark(view, cell, |mark| mark.closed = true);
     }
 
     fn mark(&mut self, view: &View, cell: Cell, set: impl Fn(&mut Mark)) {

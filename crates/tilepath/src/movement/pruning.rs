@@ -13,7 +13,7 @@ use crate::space::{Diagonals, Dir, Dirs, Fan};
 /// cells, prunes nothing.
 #[derive(Debug)]
 pub(crate) struct Pruning {
-    kept: [[Dirs; 256]; 8],
+    kept: [[Dirs; 256]; 16],
     pub primary: Dirs,
     /// What is kept on open ground.
     pub natural: [Dirs; 8],
@@ -34,9 +34,10 @@ impl Pruning {
         }
     }
 
+    /// The arrival is a direction's index. Codes from 8 to 15 are for arrivals by no step, and prune nothing.
     #[inline(always)]
-    pub fn kept(&self, arrival: Dir, open: Dirs) -> Dirs {
-        self.kept[arrival.index()][usize::from(open.0)]
+    pub fn kept(&self, code: u8, open: Dirs) -> Dirs {
+        self.kept[usize::from(code & 15)][usize::from(open.0)]
     }
 
     const fn new(fan: Fan, cuts_corners: bool) -> Self {
@@ -45,7 +46,7 @@ impl Pruning {
             Fan::Six => 0b0100_1001,
             Fan::Eight => 0b1010_1010,
         });
-        let mut table = Self { kept: [[Dirs::ALL; 256]; 8], primary, natural: [Dirs::NONE; 8] };
+        let mut table = Self { kept: [[Dirs::ALL; 256]; 16], primary, natural: [Dirs::NONE; 8] };
         let mut index = 0;
         while index < 8 * 256 {
             let (arrival, open) = (Dir::new((index / 256) as u8), Dirs(index as u8));

@@ -5,7 +5,7 @@ use crate::{
     collections::heap_bytes,
     cost::Cost,
     map::{LinkId, Profile, Source},
-    space::{Area, Dir, Dirs, Layout, Slot},
+    space::{Area, Dir, Dirs, Fan, Layout, Slot},
 };
 
 /// What the rule says of one cell.
@@ -67,6 +67,8 @@ pub(crate) struct View {
     grounds: Box<[u32; 256]>,
     open: u32,
     rough: u32,
+    cheapest: u8,
+    is_uniform: bool,
 }
 
 impl View {
@@ -83,6 +85,8 @@ impl View {
             grounds: Box::new([0; 256]),
             open: 0,
             rough: 0,
+            cheapest: 1,
+            is_uniform: true,
         };
         for (id, link) in source.links.iter().filter(|(_, link)| view.rule.profile.may_take(link)) {
             view.hops.add(layout, LinkId(id), link);
@@ -95,6 +99,7 @@ impl View {
             view.count(footing, 1);
             view.footings[slot.index()] = footing;
         });
+        view.sum_up();
         view
     }
 
@@ -117,6 +122,7 @@ impl View {
             self.footings[change.slot.index()] = footing;
             footing != change.old
         });
+        self.sum_up();
     }
 
     #[inline]
@@ -164,6 +170,12 @@ impl View {
         self.footings[slot.index()].ground != 0
     }
 
+    /// What [`Footing::plain`] is for a cell with nothing but the same ground all round it.
+    #[inline(always)]
+    pub fn open_ground(&self) -> Dirs {
+        if self.rule.fan == Fan::Six { Dirs::HEX } else { Dirs::ALL }
+    }
+
     pub fn open_cells(&self) -> u32 {
         self.open
     }
@@ -172,21 +184,36 @@ impl View {
         self.rough
     }
 
+    #[inline]
     pub fn cheapest_ground(&self) -> u8 {
-        self.grounds.iter().position(|&count| count > 0).unwrap_or(1) as u8
+        self.cheapest
     }
 
-    /// The cost of the ground, if it is the same everywhere.
-    pub fn only_ground(&self) -> Option<u8> {
-        Some(self.cheapest_ground())
-            .filter(|&ground| self.grounds[usize::from(ground)] == self.open)
+    /// The cost of the ground at an open slot. It reads no memory if all ground costs the same.
+    #[inline(always)]
+    pub fn ground_or_only(&self, slot: Slot) -> u8 {
+        if self.is_uniform { self.cheapest } else { self.at(slot).ground }
+    }
+
+    pub fn is_uniform(&self) -> bool {
+        self.is_uniform
+    }
+
+    /// No step costs more than this.
+    pub fn dearest_step(&self) -> Cost {
+        Cost::DIAGONAL * if self.is_uniform { self.cheapest } else { u8::MAX }.into()
+    }
+
+    fn sum_up(&mut self) {
+        self.cheapest = self.grounds.iter().position(|&count| count > 0).unwrap_or(1) as u8;
+        self.is_uniform = self.grounds[usize::from(self.cheapest)] == self.open;
     }
 
     /// The neighbours of `slot` that pass a test.
     #[inline]
     pub fn around(&self, slot: Slot, test: impl Fn(Slot) -> bool) -> Dirs {
         let offsets = self.layout.offsets(slot);
-        let dirs = if self.layout.topology.is_hex() { Dirs::HEX } else { Dirs::ALL };
+        let dirs = self.open_ground();
         dirs.fold(Dirs::NONE, |all, dir| all.with_if(dir, test(slot.shifted(offsets[dir.index()]))))
     }
 
@@ -208,6 +235,22 @@ impl View {
         free.fold(Dirs::NONE, |all, dir| {
             all.with_if(dir, source.present(topology.step(cell, dir)).is_some())
         })
+    }
+
+    /// The cheapest move from one slot to another, if there is any.
+    #[inline]
+    pub fn move_between(&self, from: Slot, to: Slot) -> Option<Move> {
+        self.moves_out(from).filter(|step| step.other == to).min_by_key(|step| step.cost)
+    }
+
+    /// Whether every move can be undone.
+    pub fn is_symmetric(&self) -> bool {
+        !self.has_edges
+            && self
+                .hops
+                .all()
+                .iter()
+                .all(|hop| self.hops.from(hop.to).iter().any(|back| back.to == hop.from))
     }
 
     /// The links that can be taken from `slot` now.

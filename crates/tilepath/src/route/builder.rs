@@ -1,11 +1,11 @@
 use alloc::vec::Vec;
 
-use super::{Leg, LegKind, Route, Style};
+use super::{Ground, Leg, LegKind, Route, Style};
 use crate::{
     cost::Cost,
     map::{LinkId, ProfileId},
-    movement::View,
-    space::{Cell, Dir, Line},
+    movement::{View, Way},
+    space::{Cell, Dir, Line, Slot},
 };
 
 /// A leg that does not know its place in the route yet.
@@ -43,7 +43,7 @@ impl RouteBuilder {
         self.clearance = 0.0;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn walk(&mut self, dir: Dir, steps: u16, ground: u8, extra: u8) {
         if let Some(LegKind::Walk {
             line,
@@ -59,8 +59,23 @@ impl RouteBuilder {
         }
     }
 
+    /// Makes a line the whole route.
+    pub fn only(&mut self, line: Line, ground: u8) {
+        self.clear();
+        self.pieces.extend((line.steps > 0).then(|| Piece::walk(line, ground, 0, Style::Steps)));
+    }
+
     pub fn escape(&mut self, dir: Dir, ground: u8, extra: u8) {
         self.pieces.push(Piece::walk(Line::straight(dir, 1), ground, extra, Style::Escape));
+    }
+
+    /// Adds a move, which ends on the slot `to`.
+    #[inline]
+    pub fn add(&mut self, map: Ground, to: Slot, way: Way, cost: Cost) {
+        match way {
+            Way::Step(dir) => self.walk(dir, 1, map.view.at(to).ground, map.overlay.extra(to)),
+            Way::Link(id) => self.link(id, map.view.layout.cell(to), cost),
+        }
     }
 
     pub fn link(&mut self, id: LinkId, to: Cell, cost: Cost) {
@@ -82,15 +97,31 @@ impl RouteBuilder {
     ) -> Route {
         let (topology, diagonal) = (view.layout.topology, view.rule.step_cost(Dir::new(1), 1u8));
         let (mut end, mut steps, mut cost) = (start, 0, Cost::ZERO);
-        let legs = self.pieces.iter().map(|piece| {
-            let leg = Leg { from: end, first: steps, before: cost, kind: piece.kind };
-            steps += piece.kind.steps();
-            cost += piece.cost + piece.kind.cost(piece.kind.steps() as u16, diagonal, topology);
-            end = piece.end(view, end);
-            leg
-        });
+        let mut legs = Vec::with_capacity(self.pieces.len());
+        let mut at = topology.lattice(start);
+        for piece in &self.pieces {
+            legs.push(Leg { from: end, first: steps, before: cost, kind: piece.kind });
+            match piece.kind {
+                LegKind::Walk { line, ground, extra, style } => {
+                    cost += if line.others == 0 && style == Style::Steps {
+                        view.rule.step_cost(
+                            line.main,
+                            u64::from(line.steps) * (u64::from(ground) + u64::from(extra)),
+                        )
+                    } else {
+                        piece.kind.cost(line.steps, diagonal, topology)
+                    };
+                    (steps, at) = (steps + u32::from(line.steps), at + line.delta());
+                    end = topology.cell(at, end.floor);
+                }
+                LegKind::Link(_) => {
+                    (steps, cost, end, at) =
+                        (steps + 1, cost + piece.cost, piece.to, topology.lattice(piece.to))
+                }
+            }
+        }
         Route {
-            legs: legs.collect(),
+            legs,
             end,
             steps,
             cost,
@@ -109,7 +140,7 @@ impl Piece {
         let topology = view.layout.topology;
         match self.kind {
             LegKind::Walk { line, .. } => {
-                topology.cell(topology.lattice(from) + line.after(line.steps), from.floor)
+                topology.cell(topology.lattice(from) + line.delta(), from.floor)
             }
             LegKind::Link(_) => self.to,
         }

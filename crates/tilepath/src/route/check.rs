@@ -1,7 +1,6 @@
 use super::{Ground, LegKind, Route, Style};
 use crate::{
     grid::Grid,
-    movement::Overlay,
     space::{Dir, Slot},
 };
 
@@ -25,10 +24,10 @@ impl Route {
     ///
     /// A cheaper way that has opened elsewhere is no change to this route.
     pub fn change(&self, grid: &Grid, from: usize) -> Option<RouteChange> {
-        let Some(view) = grid.tables(self.profile).map(|tables| &tables.view) else {
+        let Some(map) = grid.ground(self.profile) else {
             return (from < self.step_count()).then(|| RouteChange::Cut { step: from + 1 });
         };
-        self.change_on(Ground { source: &grid.source, view, overlay: &Overlay::default() }, from)
+        self.change_on(map, from)
     }
 
     pub(crate) fn change_on(&self, map: Ground, from: usize) -> Option<RouteChange> {
@@ -78,7 +77,7 @@ impl Route {
                 slot = next;
             }
             if style == Style::AnyAngle {
-                let whole = line.after(line.steps);
+                let whole = line.delta();
                 let ends = [
                     leg.from,
                     self.topology.cell(self.topology.lattice(leg.from) + whole, leg.from.floor),

@@ -39,14 +39,6 @@ pub(super) enum Style {
 }
 
 impl LegKind {
-    #[inline]
-    pub fn steps(self) -> u32 {
-        match self {
-            Self::Walk { line, .. } => line.steps.into(),
-            Self::Link(_) => 1,
-        }
-    }
-
     /// What the first `taken` steps of a walk cost. A link's cost is kept in the leg after it.
     #[inline]
     pub fn cost(self, taken: u16, diagonal: Cost, topology: Topology) -> Cost {
@@ -62,7 +54,7 @@ impl LegKind {
         if style != Style::AnyAngle {
             return stepped(taken);
         }
-        let length = libm::sqrt(topology.length_squared(line.after(line.steps)) as f64);
+        let length = libm::sqrt(topology.length_squared(line.delta()) as f64);
         let whole =
             Cost((length * (Cost::STRAIGHT * ground).0 as f64) as u64).min(stepped(line.steps));
         Cost(whole.0 * u64::from(taken) / u64::from(line.steps))

@@ -4,7 +4,7 @@ use super::{Leg, LegKind, Route, Style};
 use crate::{
     cost::Cost,
     map::LinkId,
-    space::{Cell, Lattice, LineDirs, Point},
+    space::{Cell, Lattice, LineDirs, Point, Topology},
 };
 
 /// One cell of a route, and how the route gets there.
@@ -67,15 +67,10 @@ impl Route {
     /// Its cells, from the start to the end inclusive.
     #[inline]
     pub fn cells(&self) -> Cells<'_> {
-        let start = self.start();
-        let at = self.topology.lattice(start);
+        let run = Run { cell: self.start(), dx: 0, dy: 0, left: 1 };
         Cells {
-            route: self,
-            leg: 0,
-            dirs: LineDirs::default(),
-            at,
-            floor: start.floor,
-            left: self.steps + 1,
+            run,
+            rest: Rest { route: self, leg: 0, dirs: LineDirs::default(), left: self.steps },
         }
     }
 
@@ -151,7 +146,7 @@ impl Route {
                 let here = origin + line.after(taken);
                 let point = if style == Style::AnyAngle {
                     let share = f64::from(taken) / f64::from(line.steps);
-                    topology.point(origin) + topology.point(line.after(line.steps)) * share
+                    topology.point(origin) + topology.point(line.delta()) * share
                 } else {
                     topology.point(here)
                 };
@@ -174,12 +169,52 @@ impl Route {
 /// The cells of a route, from [`Route::cells`].
 #[derive(Clone, Debug)]
 pub struct Cells<'a> {
+    run: Run,
+    rest: Rest<'a>,
+}
+
+/// Cells that each lie the same way from the one before, and so need no more than an addition.
+#[derive(Clone, Copy, Debug)]
+struct Run {
+    /// The cell before them.
+    cell: Cell,
+    dx: i32,
+    dy: i32,
+    left: u32,
+}
+
+#[derive(Clone, Debug)]
+struct Rest<'a> {
     route: &'a Route,
     leg: usize,
     dirs: LineDirs,
-    at: Lattice,
-    floor: i32,
     left: u32,
+}
+
+impl Rest<'_> {
+    #[inline(always)]
+    fn next_run(&mut self, cell: Cell) -> Option<Run> {
+        let (route, topology) = (self.route, self.route.topology);
+        self.left = self.left.checked_sub(1)?;
+        let dir = match self.dirs.next() {
+            Some(dir) => dir,
+            None => {
+                self.leg += 1;
+                let LegKind::Walk { line, .. } = route.legs[self.leg - 1].kind else {
+                    return Some(Run { cell: route.leg_end(self.leg - 1), dx: 0, dy: 0, left: 1 });
+                };
+                if line.others == 0 && matches!(topology, Topology::Square(_)) {
+                    let (Lattice { u: dx, v: dy }, more) =
+                        (line.main.delta(), self.left.min(u32::from(line.steps) - 1));
+                    self.left -= more;
+                    return Some(Run { cell, dx, dy, left: more + 1 });
+                }
+                self.dirs = line.dirs();
+                self.dirs.next()?
+            }
+        };
+        Some(Run { cell: topology.step(cell, dir), dx: 0, dy: 0, left: 1 })
+    }
 }
 
 impl Iterator for Cells<'_> {
@@ -187,29 +222,18 @@ impl Iterator for Cells<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Cell> {
-        self.left = self.left.checked_sub(1)?;
-        let cell = self.route.topology.cell(self.at, self.floor);
-        loop {
-            if let Some(dir) = self.dirs.next() {
-                self.at = self.at + dir.delta();
-                return Some(cell);
-            }
-            self.leg += 1;
-            match self.route.legs.get(self.leg - 1).map(|leg| leg.kind) {
-                Some(LegKind::Walk { line, .. }) => self.dirs = line.dirs(),
-                Some(LegKind::Link(_)) => {
-                    let end = self.route.leg_end(self.leg - 1);
-                    (self.at, self.floor) = (self.route.topology.lattice(end), end.floor);
-                    return Some(cell);
-                }
-                None => return Some(cell),
-            }
+        if self.run.left == 0 {
+            self.run = self.rest.next_run(self.run.cell)?;
         }
+        let Run { cell, dx, dy, left } = &mut self.run;
+        (cell.x, cell.y, *left) = (cell.x + *dx, cell.y + *dy, *left - 1);
+        Some(*cell)
     }
 
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.left as usize, Some(self.left as usize))
+        let left = (self.run.left + self.rest.left) as usize;
+        (left, Some(left))
     }
 }
 

@@ -26,8 +26,8 @@ impl RouteBuilder {
                         .and_then(Piece::plain)
                         .filter(|leg| leg.1 == ground)
                 {
-                    delta = delta + line.after(line.steps);
-                    length += view.rule.step_cost(line.main, line.steps);
+                    delta = delta + line.delta();
+                    length += view.rule.metric.of(line.delta());
                     if view.rule.metric.of(delta) != length {
                         break;
                     }

@@ -2,6 +2,7 @@
 
 use super::{
     Goal,
+    estimate::Estimate,
     labels::Arrival,
     nearest::Nearness,
     state::{Found, State, Watch},
@@ -9,15 +10,16 @@ use super::{
 use crate::{
     budget::Budget,
     cost::Cost,
-    movement::Hop,
-    route::{Ground, RouteBuilder},
+    movement::{Ground, Hop},
+    route::RouteBuilder,
     space::Slot,
-    tables::Landmarks,
+    tables::Heights,
 };
 
 pub(super) struct ByCells<'a> {
     pub map: Ground<'a>,
-    pub landmarks: Option<&'a Landmarks>,
+    pub estimate: &'a Estimate,
+    pub heights: &'a [Heights],
     /// Whether to skip steps that another cell makes needless.
     pub prunes: bool,
     /// The goal to keep track of the nearest cell to.
@@ -35,7 +37,7 @@ impl ByCells<'_> {
         watch: &mut impl Watch,
     ) -> bool {
         let Some(label) = state.labels.improve(slot.0, cost, arrival) else { return false };
-        let estimate = state.estimate.or_named(self.map.view, self.landmarks, slot);
+        let estimate = self.estimate.or_named(self.map.view, self.heights, slot);
         state.frontier.push(cost + estimate, slot.0, label);
         watch.opened(slot, parent, cost, estimate);
         true
@@ -43,91 +45,67 @@ impl ByCells<'_> {
 
     /// Returns whether the search has ended.
     pub fn run(&self, state: &mut State, budget: &mut Budget, watch: &mut impl Watch) -> bool {
-        let (allowed, mut steps) = (budget.left(), 0);
-        let ended = loop {
-            if steps >= allowed {
-                break false;
-            }
-            let Some(entry) = state.frontier.pop() else { break true };
+        let Ground { source, view, overlay } = self.map;
+        if self.prunes && overlay.is_empty() && self.nearest_to.is_none() {
+            return self.run_with_runs(state, budget, watch);
+        }
+        while !budget.is_spent() {
+            let Some(entry) = state.frontier.pop() else { return true };
             let slot = Slot(entry.node);
             if entry.label != state.labels.label(slot.0) {
                 continue;
             }
             if entry.key >= state.bound {
                 state.hit_limit = true;
-                if state.frontier.floor() >= state.bound {
-                    break true;
+                if state.frontier.has_passed(state.bound) {
+                    return true;
                 }
                 continue;
             }
             let cost = state.labels.cost(entry.label);
-            steps += 1;
+            budget.spend(2);
             watch.closed(slot);
             if entry.key == cost && state.targets.binary_search(&slot).is_ok() {
                 state.offer(Found { cost, slot, seen_from: 0 });
-                if state.frontier.floor() >= state.bound {
-                    break true;
+                if state.frontier.has_passed(state.bound) {
+                    return true;
                 }
             }
-            if self.prunes && !self.map.overlay.touches(slot) {
-                self.expand_quickly(state, slot, cost, Arrival::of(entry.label), watch);
-            } else {
-                steps += u64::from(self.prunes) * 4;
-                self.expand_fully(state, slot, cost, watch);
+            let is_marked = overlay.touches(slot);
+            let mut dirs =
+                if is_marked { overlay.steps(source, view, slot) } else { view.at(slot).moves };
+            if self.prunes && !is_marked {
+                dirs = dirs
+                    .and(view.pruning.kept(Arrival::of(entry.label).code(), view.at(slot).plain));
             }
+            for dir in dirs {
+                let next = view.layout.step(slot, dir);
+                let ground = if is_marked {
+                    overlay.ground(view, next)
+                } else {
+                    view.at(next).ground.into()
+                };
+                self.open(
+                    state,
+                    next,
+                    Some(slot),
+                    cost + view.rule.step_cost(dir, ground),
+                    Arrival::step(dir),
+                    watch,
+                );
+            }
+            self.take_links(state, slot, cost, watch);
             if let Some(goal) = self.nearest_to {
-                let view = self.map.view;
                 let here = (Nearness::to_goal(view, view.layout.cell(slot), goal), cost, slot);
                 state.nearest = Some(state.nearest.map_or(here, |nearest| nearest.min(here)));
-            }
-        };
-        budget.spend(steps);
-        ended
-    }
-
-    #[inline(always)]
-    fn expand_quickly(
-        &self,
-        state: &mut State,
-        slot: Slot,
-        cost: Cost,
-        arrival: Arrival,
-        watch: &mut impl Watch,
-    ) {
-        let view = self.map.view;
-        let (footing, offsets, at) =
-            (view.at(slot), view.layout.offsets(slot), view.layout.lattice(slot));
-        let dirs = arrival
-            .dir()
-            .map_or(footing.moves, |dir| view.pruning.kept(dir, footing.plain).and(footing.moves));
-        for dir in dirs {
-            let next = slot.shifted(offsets[dir.index()]);
-            let ground = view.at(next).ground;
-            let cost = cost + view.rule.step_cost(dir, ground);
-            if let Some(label) = state.labels.improve(next.0, cost, Arrival::step(dir)) {
-                let estimate = state.estimate.of(self.landmarks, at + dir.delta(), next, ground);
-                state.frontier.push(cost + estimate, next.0, label);
-                watch.opened(next, Some(slot), cost, estimate);
+                budget.spend(goal.focus().size_hint().0 as u64 / 4);
             }
         }
-        if !view.hops.all().is_empty() && footing.is_rough() {
-            self.take_links(state, slot, cost, watch);
-        }
+        false
     }
 
     #[inline(never)]
-    fn expand_fully(&self, state: &mut State, slot: Slot, cost: Cost, watch: &mut impl Watch) {
-        let Ground { source, view, overlay } = self.map;
-        for dir in overlay.steps(source, view, slot) {
-            let next = view.layout.step(slot, dir);
-            let cost = cost + view.rule.step_cost(dir, overlay.ground(view, next));
-            self.open(state, next, Some(slot), cost, Arrival::step(dir), watch);
-        }
-        self.take_links(state, slot, cost, watch);
-    }
-
-    #[inline(never)]
-    fn take_links(&self, state: &mut State, slot: Slot, cost: Cost, watch: &mut impl Watch) {
+    pub fn take_links(&self, state: &mut State, slot: Slot, cost: Cost, watch: &mut impl Watch) {
         let Ground { view, overlay, .. } = self.map;
         for hop in view.hops_out(slot).filter(|hop| overlay.is_open(view, hop.to)) {
             if self.open(state, hop.to, Some(slot), cost + hop.cost, Arrival::LINK, watch) {

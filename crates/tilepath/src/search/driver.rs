@@ -5,6 +5,7 @@ use core::task::{Poll, ready};
 
 use super::{
     Method, RouteError, RouteQuery,
+    estimate::Estimate,
     launch::{Aim, Engine, Job},
     nearest::RingScan,
     starts::Starts,
@@ -14,9 +15,9 @@ use crate::{
     budget::Budget,
     grid::Grid,
     map::Revision,
-    movement::Overlay,
-    route::{Ground, Route, RouteBuilder},
-    space::{Area, Slot},
+    movement::{Ground, Overlay},
+    route::{Route, RouteBuilder},
+    space::{Area, Cell, Slot},
 };
 
 /// The least that an any-angle line keeps from a wall, so that it never grazes one.
@@ -34,6 +35,7 @@ enum Phase {
 pub(super) struct Driver {
     phase: Phase,
     state: State,
+    estimate: Estimate,
     starts: Starts,
     route: RouteBuilder,
     revision: Revision,
@@ -74,7 +76,11 @@ impl Driver {
         (self.revision, self.links_added) = (grid.revision(), grid.source.links_added);
         loop {
             match &mut self.phase {
-                Phase::Unstarted => self.start(job, budget, watch)?,
+                Phase::Unstarted => {
+                    if let Some(route) = self.start(job, budget, watch)? {
+                        return Poll::Ready(Ok(route));
+                    }
+                }
                 Phase::Scanning(scan) => {
                     let seems_reachable =
                         |slot| overlay.is_open(view, slot) && job.joins(&self.starts, slot);
@@ -94,14 +100,25 @@ impl Driver {
         }
     }
 
+    /// Sets up the first phase, unless the answer needs no search.
     fn start(
         &mut self,
         job: Job,
         budget: &mut Budget,
         watch: &mut impl Watch,
-    ) -> Result<(), RouteError> {
+    ) -> Result<Option<Route>, RouteError> {
         let refusal = locate(job, &mut self.starts, &mut self.state.targets)?;
         budget.spend(self.state.targets.len() as u64 / 4);
+        if refusal.is_none()
+            && job.goes_straight(&self.starts, &self.state.targets, &mut self.route, budget)
+        {
+            let end = job.map.view.layout.cell(self.state.targets[0]);
+            return Ok(Some(self.deliver(
+                job,
+                job.query.goal.reached(end, job.map.view.rule.size()),
+                budget,
+            )));
+        }
         let mut focus = job.query.goal.focus();
         let lone_cell =
             focus.next().filter(|area| area.cell_count() == 1 && focus.next().is_none());
@@ -117,12 +134,13 @@ impl Driver {
             }
             (Some(_), None) => self.launch(job, Aim::Anything, false, watch),
         }
-        Ok(())
+        Ok(None)
     }
 
     fn launch(&mut self, job: Job, aim: Aim, may_try_near: bool, watch: &mut impl Watch) {
         watch.restarted();
-        let engine = job.launch(&mut self.state, &self.starts, aim, may_try_near, watch);
+        let engine =
+            job.launch(&mut self.state, &mut self.estimate, &self.starts, aim, may_try_near, watch);
         self.phase = Phase::Running(aim, engine);
     }
 
@@ -136,13 +154,16 @@ impl Driver {
         watch: &mut impl Watch,
     ) -> Poll<bool> {
         let ended = match engine {
-            Engine::Jumps { corners } => job.by_jumps(corners).run(&mut self.state, budget, watch),
+            Engine::Jumps { corners } => {
+                job.by_jumps(&self.estimate, corners).run(&mut self.state, budget, watch)
+            }
             Engine::Cells { patience: None } => {
-                job.by_cells(aim).run(&mut self.state, budget, watch)
+                job.by_cells(&self.estimate, aim).run(&mut self.state, budget, watch)
             }
             Engine::Cells { patience: Some(patience) } => {
                 let mut share = Budget::new(patience.min(budget.left()));
-                let ended = job.by_cells(aim).run(&mut self.state, &mut share, watch);
+                let ended =
+                    job.by_cells(&self.estimate, aim).run(&mut self.state, &mut share, watch);
                 budget.spend(share.spent());
                 if !ended && share.spent() >= patience {
                     self.launch(job, aim, false, watch);
@@ -180,12 +201,16 @@ impl Driver {
         };
         self.route.clear();
         let seed = match engine {
-            Engine::Cells { .. } => {
-                job.by_cells(aim).trace_back(&self.state, found.slot, &mut self.route)
-            }
-            Engine::Jumps { corners } => {
-                job.by_jumps(corners).trace_back(&self.state, found, &mut self.route)
-            }
+            Engine::Cells { .. } => job.by_cells(&self.estimate, aim).trace_back(
+                &self.state,
+                found.slot,
+                &mut self.route,
+            ),
+            Engine::Jumps { corners } => job.by_jumps(&self.estimate, corners).trace_back(
+                &self.state,
+                found,
+                &mut self.route,
+            ),
         };
         self.starts.trace_back(map, seed, &mut self.route);
         self.route.reverse();
@@ -200,6 +225,17 @@ impl Driver {
                 return Ok(None);
             }
         }
+        Ok(Some(self.deliver(job, goal, budget)))
+    }
+
+    /// Shapes the moves in hand as the query asks, and makes a route of them.
+    fn deliver(
+        &mut self,
+        Job { query, map, .. }: Job,
+        goal: Option<Cell>,
+        budget: &mut Budget,
+    ) -> Route {
+        let (view, size) = (map.view, map.view.rule.size());
         match query.radius.filter(|_| !view.layout.topology.is_hex()) {
             Some(radius) => {
                 let clearance = (radius - f64::from(size - 1) / 2.0).max(LEAST_CLEARANCE);
@@ -210,7 +246,7 @@ impl Driver {
         }
         let route = self.route.finish(view, query.profile, query.start, goal);
         budget.spend(route.turns() as u64);
-        Ok(Some(route))
+        route
     }
 
     /// Takes in what happened to the grid since the last call. Returns false if the query must start again.
@@ -219,7 +255,9 @@ impl Driver {
         let is_edited = grid.revision() != self.revision;
         let Phase::Running(aim, engine) = self.phase else { return !is_edited };
         if !is_edited {
-            job.refresh_bounds(&mut self.state, aim);
+            if !matches!(engine, Engine::Cells { patience: Some(_) }) {
+                job.refresh_bounds(&self.state, &mut self.estimate, aim);
+            }
             let numbering = tables.corners.as_ref().map(|graph| graph.numbering);
             return !matches!(engine, Engine::Jumps { corners: Some(used) } if Some(used.numbering) != numbering);
         }
@@ -244,7 +282,7 @@ impl Driver {
                 .flat_map(|slot| view.hops.to(slot).iter().map(|hop| hop.from).chain([slot]));
             for slot in with_links.filter(|slot| state.labels.is_reached(slot.0)) {
                 let label = state.labels.label(slot.0);
-                let key = state.labels.cost(label) + state.estimate.or_named(view, None, slot);
+                let key = state.labels.cost(label) + self.estimate.or_named(view, &[], slot);
                 state.frontier.push(key, slot.0, label);
             }
             budget.spend(1);

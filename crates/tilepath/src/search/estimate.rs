@@ -5,7 +5,7 @@ use crate::{
     cost::Cost,
     movement::{LatticeBox, Metric, View},
     space::{Lattice, Slot},
-    tables::{Bounds, Landmarks},
+    tables::{Bounds, Corner, Heights},
 };
 
 /// Up to this many separate goals are aimed at one by one. More are taken as one box.
@@ -56,7 +56,7 @@ impl Estimate {
         let mut short_cuts = core::mem::take(&mut self.short_cuts);
         short_cuts.clear();
         short_cuts.extend(links.filter(|link| link.cost < metric.of(link.to - link.from)));
-        if short_cuts.len() > MOST_SHORT_CUTS || self.bounds.is_some() {
+        if short_cuts.len() > MOST_SHORT_CUTS {
             let onward = short_cuts.iter().map(|link| link.cost + self.by_geometry(link.to));
             self.cap = onward.min().unwrap_or(Cost::NEVER);
         } else {
@@ -95,23 +95,46 @@ impl Estimate {
 
     /// The bound for a cell whose ground costs `ground`.
     #[inline(always)]
-    pub fn of(&self, landmarks: Option<&Landmarks>, at: Lattice, slot: Slot, ground: u8) -> Cost {
+    pub fn of(&self, heights: &[Heights], at: Lattice, slot: Slot, ground: u8) -> Cost {
         let by_geometry = self.by_geometry(at);
-        match (landmarks, &self.bounds) {
-            (Some(landmarks), Some(bounds)) => {
-                by_geometry.max(landmarks.estimate(bounds, slot, ground))
-            }
-            _ => by_geometry,
-        }
+        self.bounds.as_ref().map_or(by_geometry, |bounds| {
+            by_geometry.max(bounds.estimate(&heights[slot.index()], ground))
+        })
+    }
+
+    /// The same for corners, if it has landmarks, one place to head for, and squares of one cost.
+    pub fn as_simple(&self, view: &View) -> Option<SimpleEstimate> {
+        let bounds = self.bounds.filter(|_| {
+            self.others.is_empty()
+                && self.cap == Cost::NEVER
+                && view.is_uniform()
+                && !view.layout.topology.is_hex()
+        })?;
+        let origin = view.layout.sheet.origin;
+        Some(SimpleEstimate { bounds, metric: self.metric, place: self.first.seen_from(origin) })
     }
 
     /// The same, or the guess of the heuristic that the query named.
-    pub fn or_named(&self, view: &View, landmarks: Option<&Landmarks>, slot: Slot) -> Cost {
+    pub fn or_named(&self, view: &View, heights: &[Heights], slot: Slot) -> Cost {
         let at = view.layout.lattice(slot);
         let Some(named) = self.named else {
-            return self.of(landmarks, at, slot, view.at(slot).ground);
+            return self.of(heights, at, slot, view.at(slot).ground);
         };
         let places = self.others.iter().map(|(place, _)| place).chain([&self.first]);
         places.map(|place| named.guess(view, place.reach_from(at))).fold(self.cap, Cost::min)
+    }
+}
+
+pub(super) struct SimpleEstimate {
+    bounds: Bounds,
+    metric: Metric,
+    place: LatticeBox,
+}
+
+impl SimpleEstimate {
+    #[inline(always)]
+    pub fn of(&self, corner: &Corner) -> Cost {
+        let by_geometry = self.metric.on_squares(self.place.gaps(corner.place()));
+        by_geometry.max(self.bounds.widest_gap(&corner.heights))
     }
 }

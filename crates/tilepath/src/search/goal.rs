@@ -2,7 +2,7 @@ use alloc::{sync::Arc, vec::Vec};
 
 use super::RouteError;
 use crate::{
-    route::Ground,
+    movement::Ground,
     space::{Area, Cell, Slot},
 };
 

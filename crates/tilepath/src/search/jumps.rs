@@ -1,166 +1,220 @@
-//! A* from jump point to jump point, for square grids whose ground is mostly of one cost.
+//! A* from jump point to jump point, for grids whose ground is mostly of one cost.
 //!
 //! A node is a corner of the graph if there is one on its cell, and otherwise the cell itself.
 
 use super::{
+    estimate::Estimate,
     labels::Arrival,
     state::{Footprint, Found, State, Watch},
 };
 use crate::{
     budget::Budget,
     cost::Cost,
-    limits::MAX_SIDE,
     movement::View,
     route::RouteBuilder,
-    space::{Dir, Dirs, Lattice, Line, Slot, Spot},
-    tables::{Corners, Jump, JumpRows, Landmarks},
+    space::{Dir, Dirs, Lattice, Slot, Spot},
+    tables::{Corner, Corners, Heights, JumpRows},
 };
 
 /// Each node looks for a clear line to each target, so there must not be many.
 pub(super) const MOST_TARGETS: usize = 16;
 /// A sweep pauses after this many steps, and goes on only if the search still leads that way.
-const SWEEP_LIMIT: u32 = 24;
+const SWEEP_LIMIT: u32 = 20;
 const NO_PARENT: u32 = u32::MAX;
 
 pub(super) struct ByJumps<'a> {
     pub view: &'a View,
     pub rows: &'a JumpRows,
-    pub landmarks: Option<&'a Landmarks>,
-    /// The graph, and how many of its corners there were when the search began.
-    pub corners: Option<(&'a Corners, u32)>,
-    pub only_ground: Option<u8>,
+    pub estimate: &'a Estimate,
+    pub heights: &'a [Heights],
+    /// The graph. Its corners are the first nodes, and cells come after `first_cell`.
+    pub corners: Option<&'a Corners>,
+    pub first_cell: u32,
+    pub corners_have_heights: bool,
+}
+
+/// A node that is being expanded.
+#[derive(Clone, Copy)]
+struct Parent {
+    /// Its place in the trail.
+    index: u32,
+    cost: Cost,
 }
 
 impl ByJumps<'_> {
-    #[inline(always)]
-    fn node(&self, slot: Slot) -> u32 {
-        let id =
-            self.corners.and_then(|(corners, count)| corners.id(slot).filter(|&id| id < count));
-        id.unwrap_or(slot.0 + self.corner_count())
-    }
-
-    #[inline(always)]
-    fn corner_count(&self) -> u32 {
-        self.corners.map_or(0, |(_, count)| count)
-    }
-
     pub fn seed(&self, state: &mut State, slot: Slot, cost: Cost, watch: &mut impl Watch) {
-        let reached =
-            Footprint { node: self.node(slot), slot, parent: NO_PARENT, arrival: Arrival::START };
-        self.open(state, reached, cost, watch);
+        let spot = self.view.layout.spot(slot);
+        self.open(
+            state,
+            spot,
+            Arrival::START,
+            Parent { index: NO_PARENT, cost },
+            Cost::ZERO,
+            watch,
+        );
     }
 
     #[inline(always)]
-    fn open(&self, state: &mut State, reached: Footprint, cost: Cost, watch: &mut impl Watch) {
-        if let Some(label) = state.labels.improve(reached.node, cost, reached.arrival) {
-            let slot = reached.slot;
-            let ground = self.only_ground.unwrap_or_else(|| self.view.at(slot).ground);
-            let cell = self.view.layout.cell(slot);
-            let estimate =
-                state.estimate.of(self.landmarks, Lattice { u: cell.x, v: cell.y }, slot, ground);
-            state.frontier.push(cost + estimate, state.trail.len() as u32, label);
+    fn open(
+        &self,
+        state: &mut State,
+        to: Spot,
+        arrival: Arrival,
+        parent: Parent,
+        jump: Cost,
+        watch: &mut impl Watch,
+    ) {
+        let (slot, cost) = (self.view.layout.slot_at(to), parent.cost + jump);
+        let id = self.corners.and_then(|graph| graph.id(slot));
+        let node = id.unwrap_or(slot.0 + self.first_cell);
+        if let Some(label) = state.labels.improve(node, cost, arrival) {
+            let estimate = match self.corners.and_then(|graph| graph.corner(node)) {
+                Some(corner) => self.estimate_corner(corner),
+                None => self.estimate.of(
+                    self.heights,
+                    self.view.layout.sheet.place(to).0,
+                    slot,
+                    self.view.ground_or_only(slot),
+                ),
+            };
+            state.frontier.push_child(cost + estimate, node, label, parent.index);
             watch.opened(
                 slot,
-                state.trail.get(reached.parent as usize).map(|parent| parent.slot),
+                state.trail.get(parent.index as usize).map(|parent| parent.slot),
                 cost,
                 estimate,
             );
-            state.trail.push(reached);
         }
+    }
+
+    #[inline(always)]
+    fn estimate_corner(&self, corner: &Corner) -> Cost {
+        let by_geometry = self.estimate.by_geometry(self.view.layout.sheet.origin + corner.place());
+        let Some(bounds) = &self.estimate.bounds else { return by_geometry };
+        let heights = if self.corners_have_heights {
+            &corner.heights
+        } else {
+            &self.heights[corner.slot.index()]
+        };
+        by_geometry.max(bounds.estimate(heights, self.view.ground_or_only(corner.slot)))
     }
 
     /// Returns whether the search has ended.
     pub fn run(&self, state: &mut State, budget: &mut Budget, watch: &mut impl Watch) -> bool {
-        while !budget.is_spent() {
-            let Some(entry) = state.frontier.pop() else { return true };
+        // The usual prepared search gets a loop of its own, with nothing in it that it does not need.
+        let simple = self.estimate.as_simple(self.view).filter(|_| self.corners_have_heights);
+        match simple {
+            Some(simple) => self.run_guided(state, budget, watch, |corner| simple.of(corner)),
+            None => self.run_guided(state, budget, watch, |corner| self.estimate_corner(corner)),
+        }
+    }
+
+    #[inline(never)]
+    fn run_guided(
+        &self,
+        state: &mut State,
+        budget: &mut Budget,
+        watch: &mut impl Watch,
+        guide: impl Fn(&Corner) -> Cost,
+    ) -> bool {
+        let (view, allowed, mut work) = (self.view, budget.left(), 0);
+        let no_graph = Corners::default();
+        let (graph, dearest_step) = (self.corners.unwrap_or(&no_graph), view.dearest_step());
+        let ended = loop {
+            if work >= allowed {
+                break false;
+            }
+            let Some(entry) = state.frontier.pop() else { break true };
             if entry.key >= state.bound {
                 state.hit_limit = true;
-                if state.frontier.floor() >= state.bound {
-                    return true;
+                if state.frontier.has_passed(state.bound) {
+                    break true;
                 }
                 continue;
             }
-            let here = state.trail[entry.node as usize];
-            if entry.label == state.labels.label(here.node) {
-                watch.closed(here.slot);
-                let cost = state.labels.cost(entry.label);
-                budget.spend(self.expand(state, here, entry.node, cost, watch));
+            if entry.label != state.labels.label(entry.node) {
+                continue;
             }
-        }
-        false
+            let (arrival, corner) = (Arrival::of(entry.label), graph.corner(entry.node));
+            let slot =
+                corner.map_or_else(|| Slot(entry.node - self.first_cell), |corner| corner.slot);
+            let parent =
+                Parent { index: state.trail.len() as u32, cost: state.labels.cost(entry.label) };
+            state.trail.push(Footprint { slot, parent: entry.parent, arrival });
+            watch.closed(slot);
+            let Some(corner) = corner.filter(|corner| corner.is_stored()) else {
+                work += self.sweep(state, slot, arrival, parent, watch);
+                continue;
+            };
+            let dirs =
+                view.pruning.kept(arrival.code(), corner.footing.plain).and(corner.footing.moves);
+            if entry.key - parent.cost <= dearest_step * corner.range() {
+                self.look_for_targets(state, view.layout.spot(slot), parent, dirs, |dir| {
+                    corner.reach(dir)
+                });
+            }
+            let edges = graph.edges(corner, dirs);
+            for edge in edges {
+                let (cost, id) = (parent.cost + edge.cost(), edge.corner());
+                if let Some(label) = state.labels.improve(id, cost, Arrival::step(edge.arrival()))
+                    && let Some(next) = graph.corner(id)
+                {
+                    graph.prefetch_edges(next);
+                    let estimate = guide(next);
+                    state.frontier.push_child(cost + estimate, id, label, parent.index);
+                    watch.opened(next.slot, Some(slot), cost, estimate);
+                }
+            }
+            work += 1 + edges.len() as u64;
+            if corner.footing.is_rough() {
+                self.take_links(state, slot, parent, watch);
+            }
+        };
+        budget.spend(work);
+        ended
     }
 
     /// Returns the work that it took.
-    #[inline(always)]
-    fn expand(
+    #[inline(never)]
+    fn sweep(
         &self,
         state: &mut State,
-        here: Footprint,
-        parent: u32,
-        cost: Cost,
+        slot: Slot,
+        arrival: Arrival,
+        parent: Parent,
         watch: &mut impl Watch,
     ) -> u64 {
-        let view = self.view;
-        let stored = self
-            .corners
-            .filter(|(_, count)| here.node < *count)
-            .map(|(graph, _)| (graph, graph.corner(here.node)));
-        let stored = stored.filter(|(_, corner)| corner.is_stored);
-        let footing = stored.map_or_else(|| view.at(here.slot), |(_, corner)| corner.footing);
-        let dirs = here
-            .arrival
-            .dir()
-            .map_or(footing.moves, |dir| view.pruning.kept(dir, footing.plain).and(footing.moves));
-        let (from, opened) = (view.layout.spot(here.slot), state.trail.len());
-        let mut work = 2;
-        if let Some((graph, corner)) = stored {
-            self.look_for_targets(state, from, parent, cost, dirs, |dir| corner.reach(dir));
-            for dir in dirs {
-                for edge in graph.edges(corner, dir) {
-                    let node = if edge.corner() < self.corner_count() {
-                        edge.corner()
-                    } else {
-                        self.node(edge.to)
-                    };
-                    let reached = Footprint {
-                        node,
-                        slot: edge.to,
-                        parent,
-                        arrival: Arrival::step(edge.arrival()),
-                    };
-                    self.open(state, reached, cost + edge.cost(), watch);
-                }
-            }
-        } else {
-            let mut reach = [0; 8];
-            for dir in dirs {
-                let sweep = self.rows.sweep(view, from, dir, SWEEP_LIMIT, |jump: Jump| {
-                    let slot = view.layout.slot_at(jump.to);
-                    let reached = Footprint {
-                        node: self.node(slot),
-                        slot,
-                        parent,
-                        arrival: Arrival::step(jump.arrival),
-                    };
-                    self.open(state, reached, cost + jump.cost, watch);
-                });
+        let (from, footing) = (self.view.layout.spot(slot), self.view.at(slot));
+        let dirs = self.view.pruning.kept(arrival.code(), footing.plain).and(footing.moves);
+        let (mut reach, mut work) = ([0; 8], 2u32);
+        state.jumps.clear();
+        self.rows.sweep(
+            self.view,
+            (slot, from),
+            dirs,
+            SWEEP_LIMIT,
+            &mut state.jumps,
+            |dir, sweep| {
                 reach[dir.index()] = sweep.steps;
-                work += if view.pruning.primary.has(dir) { u64::from(sweep.steps) / 2 } else { 0 };
-            }
-            self.look_for_targets(state, from, parent, cost, dirs, |dir| reach[dir.index()]);
+                work += sweep.steps / 2;
+            },
+        );
+        self.look_for_targets(state, from, parent, dirs, |dir| reach[dir.index()]);
+        for at in 0..state.jumps.len() {
+            let jump = state.jumps[at];
+            self.open(state, jump.to, Arrival::step(jump.arrival), parent, jump.cost, watch);
         }
         if footing.is_rough() {
-            for hop in view.hops_out(here.slot) {
-                let reached = Footprint {
-                    node: self.node(hop.to),
-                    slot: hop.to,
-                    parent,
-                    arrival: Arrival::LINK,
-                };
-                self.open(state, reached, cost + hop.cost, watch);
-            }
+            self.take_links(state, slot, parent, watch);
         }
-        work + (state.trail.len() - opened) as u64
+        u64::from(work) + state.jumps.len() as u64
+    }
+
+    #[inline(never)]
+    fn take_links(&self, state: &mut State, slot: Slot, parent: Parent, watch: &mut impl Watch) {
+        for hop in self.view.hops_out(slot) {
+            self.open(state, self.view.layout.spot(hop.to), Arrival::LINK, parent, hop.cost, watch);
+        }
     }
 
     /// Offers each target that lies some primary steps and then some secondary ones away.
@@ -169,65 +223,74 @@ impl ByJumps<'_> {
         &self,
         state: &mut State,
         from: Spot,
-        seen_from: u32,
-        cost: Cost,
+        parent: Parent,
         dirs: Dirs,
         reach: impl Fn(Dir) -> u32,
     ) {
+        for at in 0..state.target_spots.len() {
+            let delta = from.to(state.target_spots[at]);
+            let (dir, steps) = self.view.rule.fan.primary_run(delta);
+            if (steps == 0) | dirs.has(dir) & (reach(dir) >= steps) {
+                self.finish_line(state, from, delta, state.targets[at], parent);
+            }
+        }
+    }
+
+    /// The primary steps are known to be legal.
+    #[inline(never)]
+    fn finish_line(
+        &self,
+        state: &mut State,
+        from: Spot,
+        delta: Lattice,
+        slot: Slot,
+        parent: Parent,
+    ) {
         let view = self.view;
-        for at in 0..state.targets.len() {
-            let slot = state.targets[at];
-            let delta = from.to(view.layout.spot(slot));
-            if delta.v.unsigned_abs() >= MAX_SIDE {
-                continue;
-            }
-            let line = Line::along(delta, view.rule.fan);
-            let [(primary, first), (secondary, second)] = line.runs(view.pruning.primary);
-            if first > 0 && !(dirs.has(primary) & (reach(primary) >= first)) {
-                continue;
-            }
-            let turn = from.moved(primary, first);
-            let footing = view.at(view.layout.slot_at(turn));
-            if second == 0
-                || footing.moves.has(secondary) && self.rows.run(turn, secondary).0 >= second
-            {
-                let [ground, last_ground] =
-                    [footing, view.at(slot)].map(|footing| u64::from(footing.ground));
-                let walk = view.rule.step_cost(primary, ground * u64::from(first))
-                    + view.rule.step_cost(secondary, last_ground * u64::from(second));
-                state.offer(Found { cost: cost + walk, slot, seen_from });
-            }
+        let [(primary, first), (secondary, second)] = view.rule.fan.runs(delta);
+        let turn = from.moved(primary, first);
+        if self.rows.runs_for(view, turn, secondary, second) {
+            let ground = view.ground_or_only(view.layout.slot_at(turn));
+            let walk = view.rule.step_cost(primary, u64::from(ground) * u64::from(first))
+                + view.rule.step_cost(
+                    secondary,
+                    u64::from(self.view.ground_or_only(slot)) * u64::from(second),
+                );
+            state.offer(Found { cost: parent.cost + walk, slot, seen_from: parent.index });
         }
     }
 
     /// Adds the moves from a target back to a seed, and returns that seed.
     pub fn trace_back(&self, state: &State, found: Found, route: &mut RouteBuilder) -> Slot {
-        let view = self.view;
-        let (mut slot, mut parent, mut arrival) = (found.slot, found.seen_from, Arrival::START);
-        let mut to = view.layout.spot(slot);
-        while let Some(before) = state.trail.get(parent as usize) {
-            let from = view.layout.spot(before.slot);
-            if arrival == Arrival::LINK {
+        let (view, layout) = (self.view, &self.view.layout);
+        let mut here =
+            Footprint { slot: found.slot, parent: found.seen_from, arrival: Arrival::START };
+        let (mut to, fan) = (layout.spot(found.slot), view.rule.fan);
+        while let Some(&before) = state.trail.get(here.parent as usize) {
+            let from = layout.spot(before.slot);
+            if here.arrival == Arrival::LINK {
                 let hop = view
                     .hops_out(before.slot)
-                    .filter(|hop| hop.to == slot)
+                    .filter(|hop| hop.to == here.slot)
                     .min_by_key(|hop| hop.cost);
                 let hop = hop.expect("the grid has not changed since the search took the link");
-                route.link(hop.id, view.layout.cell(slot), hop.cost);
+                route.link(hop.id, layout.cell(here.slot), hop.cost);
             } else {
-                let [first, second] =
-                    Line::along(from.to(to), view.rule.fan).runs(view.pruning.primary);
-                for ((dir, steps), end) in [(second, to), (first, from.moved(first.0, first.1))] {
-                    if steps > 0 {
-                        let ground = self
-                            .only_ground
-                            .unwrap_or_else(|| view.at(view.layout.slot_at(end)).ground);
-                        route.walk(dir, steps as u16, ground, 0);
-                    }
+                let [(primary, first), (secondary, second)] = fan.runs(from.to(to));
+                if second > 0 {
+                    route.walk(secondary, second as u16, view.ground_or_only(here.slot), 0);
+                }
+                if first > 0 {
+                    route.walk(
+                        primary,
+                        first as u16,
+                        view.ground_or_only(layout.slot_at(from.moved(primary, first))),
+                        0,
+                    );
                 }
             }
-            (slot, to, parent, arrival) = (before.slot, from, before.parent, before.arrival);
+            (here, to) = (before, from);
         }
-        slot
+        here.slot
     }
 }

@@ -4,7 +4,7 @@ use crate::{cost::Cost, space::Dir};
 
 /// How a node was reached: by a step in one of eight directions, by a link, or not at all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Arrival(u8);
+pub(crate) struct Arrival(u8);
 
 impl Arrival {
     pub const LINK: Self = Self(8);
@@ -21,6 +21,11 @@ impl Arrival {
     }
 
     #[inline(always)]
+    pub fn code(self) -> u8 {
+        self.0
+    }
+
+    #[inline(always)]
     pub fn dir(self) -> Option<Dir> {
         (self.0 < 8).then(|| Dir::new(self.0))
     }
@@ -31,7 +36,7 @@ impl Arrival {
 /// A word holds how far the cost lies below a ceiling, and each search raises the ceiling above all that
 /// the last one could write. So old words lose to new ones, and nothing needs clearing between searches.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Labels {
+pub(crate) struct Labels {
     words: Vec<u64>,
     floor: u64,
     ceiling: u64,
@@ -71,6 +76,15 @@ impl Labels {
         Cost(self.ceiling - (label >> 4))
     }
 
+    pub fn forget(&mut self, node: u32) {
+        self.words[node as usize] = 0;
+    }
+
+    pub fn bytes(&self) -> usize {
+        crate::collections::heap_bytes(&self.words)
+    }
+
+    #[inline]
     pub fn is_reached(&self, node: u32) -> bool {
         self.label(node) >> 4 > self.floor
     }

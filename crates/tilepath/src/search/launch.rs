@@ -3,20 +3,28 @@
 use super::{
     Heuristic, Method, RouteQuery,
     cells::ByCells,
-    estimate::ShortCut,
+    estimate::{Estimate, ShortCut},
     jumps::{ByJumps, MOST_TARGETS},
     labels::Arrival,
     starts::Starts,
     state::{State, Watch},
 };
-use crate::{cost::Cost, grid::Grid, route::Ground, space::Slot, tables::Tables};
+use crate::{
+    budget::Budget,
+    cost::Cost,
+    grid::Grid,
+    movement::Ground,
+    route::RouteBuilder,
+    space::{Line, Slot},
+    tables::Tables,
+};
 
-/// Buckets are this many bits of cost wide: about a fiftieth of a step.
-const BUCKET_SHIFT: u32 = 8;
-/// A goal this few steps away is tried from cell to cell first, since sweeps would cost more.
-const NEAR_STEPS: u32 = 12;
-/// That try ends after this much work.
-const NEAR_WORK: u64 = 128;
+/// Buckets are this many bits of cost wide: about a fourteenth of a step.
+const BUCKET_SHIFT: u32 = 10;
+/// A goal this few steps away is near.
+const NEAR_STEPS: u32 = 23;
+/// The first try at a near goal ends after this much work.
+const NEAR_WORK: u64 = 300;
 
 /// What a run is looking for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +38,7 @@ pub(super) enum Aim {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Engine {
-    /// `patience` is the work left before it is given up for jumps.
+    /// `patience` is the work left before it is given up for a run that uses the tables.
     Cells {
         patience: Option<u64>,
     },
@@ -39,7 +47,7 @@ pub(super) enum Engine {
     },
 }
 
-/// The corner graph as it was when a run began. It may be built further meanwhile.
+/// The corner graph as it was when a run began.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct CornersUsed {
     pub numbering: u32,
@@ -69,38 +77,91 @@ impl<'a> Job<'a> {
         starts.seeds.iter().any(|seed| regions.region(seed.0) == regions.region(slot))
     }
 
-    pub fn by_cells(self, aim: Aim) -> ByCells<'a> {
+    /// Whether a lone target lies not far off in a free line over the cheapest ground, which no route can beat. If so,
+    /// that line is left in `route`.
+    pub fn goes_straight(
+        self,
+        starts: &Starts,
+        targets: &[Slot],
+        route: &mut RouteBuilder,
+        budget: &mut Budget,
+    ) -> bool {
+        let (view, mut work) = (self.map.view, 0);
+        let (&[(start, Cost::ZERO)], &[target]) = (&starts.seeds[..], targets) else {
+            return false;
+        };
+        let [from, to] = [start, target].map(|slot| view.layout.cell(slot));
+        let (delta, ground) = (
+            view.layout.topology.lattice(to) - view.layout.topology.lattice(from),
+            view.cheapest_ground(),
+        );
+        let line = Line::along(delta, view.rule.fan);
+        let is_free = self.is_tuned()
+            && view.hops.all().is_empty()
+            && from.floor == to.floor
+            && u32::from(line.steps) <= 2 * NEAR_STEPS
+            && Some(view.rule.metric.of(delta) * ground.into()) <= self.query.limit
+            && self.map.is_walkable(start, line, ground, &mut work);
+        budget.spend(work / 6);
+        if is_free {
+            route.only(line, ground);
+        }
+        is_free
+    }
+
+    pub fn by_cells(self, estimate: &'a Estimate, aim: Aim) -> ByCells<'a> {
         let nearest_to = (aim == Aim::Anything).then_some(&self.query.goal);
         ByCells {
+            estimate,
             map: self.map,
-            landmarks: self.tables.landmarks.as_deref(),
+            heights: self.tables.heights(),
             prunes: self.is_tuned(),
             nearest_to,
         }
     }
 
-    pub fn by_jumps(self, corners: Option<CornersUsed>) -> ByJumps<'a> {
+    pub fn by_jumps(self, estimate: &'a Estimate, corners: Option<CornersUsed>) -> ByJumps<'a> {
         let Tables { view, jumps, landmarks, .. } = self.tables;
         ByJumps {
+            estimate,
             view,
             rows: jumps.as_ref().expect("jumps are chosen only where there are rows"),
-            landmarks: landmarks.as_deref(),
-            corners: self.tables.corners.as_deref().zip(corners.map(|used| used.count)),
-            only_ground: view.only_ground(),
+            heights: self.tables.heights(),
+            corners_have_heights: self
+                .tables
+                .corners
+                .as_ref()
+                .zip(landmarks.as_ref())
+                .is_some_and(|(graph, landmarks)| graph.has_heights(landmarks)),
+            corners: corners.and(self.tables.corners.as_deref()),
+            first_cell: corners.map_or(0, |used| used.count),
         }
     }
 
     pub fn launch(
         self,
         state: &mut State,
+        estimate: &mut Estimate,
         starts: &Starts,
         aim: Aim,
         may_try_near: bool,
         watch: &mut impl Watch,
     ) -> Engine {
         let view = self.map.view;
-        self.aim_estimate(state, aim);
-        let engine = self.choose_engine(state, starts, aim, may_try_near);
+        self.aim_estimate(state, estimate, aim);
+        // A near goal is first tried with no tables at all, since reading them would cost more than it saves.
+        let reach = Cost::whole(NEAR_STEPS * u32::from(view.cheapest_ground()));
+        let is_near = may_try_near
+            && self.is_tuned()
+            && estimate.or_named(view, &[], starts.seeds[0].0) <= reach;
+        if !is_near {
+            self.refresh_bounds(state, estimate, aim);
+        }
+        let engine = if is_near {
+            Engine::Cells { patience: Some(NEAR_WORK) }
+        } else {
+            self.choose_engine(state, estimate, aim)
+        };
         // The spare room lets the corner graph grow without a second large allocation.
         let corners =
             self.tables.corners.as_ref().map_or(0, |graph| graph.len().next_multiple_of(4096));
@@ -111,6 +172,10 @@ impl<'a> Job<'a> {
             state.frontier.reset_exact();
         }
         state.trail.clear();
+        state.target_spots.clear();
+        state
+            .target_spots
+            .extend(state.targets.iter().take(MOST_TARGETS).map(|&slot| view.layout.spot(slot)));
         state.hops.clear();
         state.bound = self.query.limit.unwrap_or(Cost::NEVER) + Cost(1);
         (state.found, state.nearest, state.hit_limit) = (None, None, false);
@@ -118,9 +183,18 @@ impl<'a> Job<'a> {
         for &(slot, cost) in &starts.seeds {
             match engine {
                 Engine::Cells { .. } => {
-                    _ = self.by_cells(aim).open(state, slot, None, cost, Arrival::START, watch)
+                    _ = self.by_cells(estimate, aim).open(
+                        state,
+                        slot,
+                        None,
+                        cost,
+                        Arrival::START,
+                        watch,
+                    )
                 }
-                Engine::Jumps { corners } => self.by_jumps(corners).seed(state, slot, cost, watch),
+                Engine::Jumps { corners } => {
+                    self.by_jumps(estimate, corners).seed(state, slot, cost, watch)
+                }
             }
         }
         engine
@@ -139,10 +213,12 @@ impl<'a> Job<'a> {
                 .fold(Cost::ZERO, |sum, (_, link)| sum + Cost::whole(link.cost))
     }
 
-    fn choose_engine(self, state: &State, starts: &Starts, aim: Aim, may_try_near: bool) -> Engine {
+    fn choose_engine(self, state: &State, estimate: &Estimate, aim: Aim) -> Engine {
         let Self { tables, map, .. } = self;
         let rows = match self.query.method {
-            Method::Fastest => tables.worthwhile_jumps(),
+            Method::Fastest => tables
+                .worthwhile_jumps()
+                .filter(|rows| estimate.bounds.is_some() || !rows.is_dense(map.view)),
             Method::JumpPoint => tables.jumps.as_ref(),
             Method::AStar(_) => None,
         };
@@ -153,14 +229,7 @@ impl<'a> Job<'a> {
         if !self.is_tuned() {
             return Engine::Jumps { corners: None };
         }
-        let estimate =
-            state.estimate.or_named(map.view, tables.landmarks.as_deref(), starts.seeds[0].0);
-        if may_try_near
-            && estimate <= Cost::whole(NEAR_STEPS * u32::from(map.view.cheapest_ground()))
-        {
-            return Engine::Cells { patience: Some(NEAR_WORK) };
-        }
-        let graph = tables.corners.as_ref().filter(|graph| graph.len() > 0);
+        let graph = tables.corners.as_ref().filter(|graph| graph.is_numbered());
         Engine::Jumps {
             corners: graph
                 .map(|graph| CornersUsed { numbering: graph.numbering, count: graph.len() as u32 }),
@@ -173,24 +242,24 @@ impl<'a> Job<'a> {
     }
 
     /// Reads the targets' landmark heights, which change as the tables are built.
-    pub fn refresh_bounds(self, state: &mut State, aim: Aim) {
+    pub fn refresh_bounds(self, state: &State, estimate: &mut Estimate, aim: Aim) {
         let landmarks = self
             .tables
             .landmarks
             .as_ref()
             .filter(|_| self.is_tuned() && self.is_guided(state, aim));
-        state.estimate.bounds =
+        estimate.bounds =
             landmarks.and_then(|landmarks| landmarks.bounds(self.map.view, &state.targets));
     }
 
-    fn aim_estimate(self, state: &mut State, aim: Aim) {
-        self.refresh_bounds(state, aim);
+    fn aim_estimate(self, state: &State, estimate: &mut Estimate, aim: Aim) {
+        estimate.bounds = None;
         let (view, layout) = (self.map.view, &self.map.view.layout);
         let targets = if self.is_guided(state, aim) { &state.targets[..] } else { &[] };
         match self.query.method {
             Method::AStar(named) if named != Heuristic::Auto => {
-                state.estimate.aim(view, targets, view.rule.metric, core::iter::empty());
-                state.estimate.named = Some(named);
+                estimate.aim(view, targets, view.rule.metric, core::iter::empty());
+                estimate.named = Some(named);
             }
             // Any link may be switched on, and any ground made as cheap as can be.
             _ if self.is_steady => {
@@ -198,7 +267,7 @@ impl<'a> Job<'a> {
                     let ways = link.ways().map(|ends| ends.map(|end| layout.topology.lattice(end)));
                     ways.map(|[from, to]| ShortCut { from, to, cost: Cost::whole(link.cost) })
                 });
-                state.estimate.aim(view, targets, view.rule.metric, links);
+                estimate.aim(view, targets, view.rule.metric, links);
             }
             _ => {
                 let links = view.hops.all().iter().map(|hop| ShortCut {
@@ -206,12 +275,7 @@ impl<'a> Job<'a> {
                     to: layout.lattice(hop.to),
                     cost: hop.cost,
                 });
-                state.estimate.aim(
-                    view,
-                    targets,
-                    view.rule.metric.times(view.cheapest_ground()),
-                    links,
-                );
+                estimate.aim(view, targets, view.rule.metric.times(view.cheapest_ground()), links);
             }
         }
     }

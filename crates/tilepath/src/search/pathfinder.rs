@@ -1,7 +1,12 @@
 use core::task::{Poll, ready};
 
 use super::{RouteError, RouteQuery, driver::Driver, state::Watch};
-use crate::{budget::Budget, grid::Grid, movement::Overlay, route::Route};
+use crate::{
+    budget::{Budget, to_the_end},
+    grid::Grid,
+    movement::Overlay,
+    route::Route,
+};
 
 /// Finds routes. It holds the memory that searches reuse, so keep one for each thread.
 ///
@@ -44,17 +49,14 @@ impl Pathfinder {
     /// # Errors
     /// If there is no route; [`RouteError`] says why.
     pub fn find(&mut self, grid: &Grid, query: &RouteQuery) -> Result<Route, RouteError> {
-        let mut budget = Budget::unlimited();
         self.query = None;
         self.driver.reset();
-        let Poll::Ready(result) =
-            self.driver.resume(grid, query, &mut self.overlay, &mut budget, &mut ())
-        else {
-            unreachable!("an unlimited budget is never spent")
-        };
+        let (result, work) = to_the_end(|budget| {
+            self.driver.resume(grid, query, &mut self.overlay, budget, &mut ())
+        });
         // A long search that failed may have been one that better regions would refuse.
         if self.driver.ran_dry
-            && budget.spent() > grid.area().cell_count() / 1024
+            && work > grid.area().cell_count() / 1024
             && let Some(tables) = grid.tables(query.profile)
         {
             tables.regions.learn(&tables.view);

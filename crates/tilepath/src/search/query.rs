@@ -144,8 +144,7 @@ pub enum Method {
     Fastest,
     /// Plain A*.
     AStar(Heuristic),
-    /// Jump point search. It runs as A* on grids that are not square, for cells to avoid or make dearer,
-    /// and for more than 16 goals.
+    /// Jump point search. It runs as A* for cells to avoid or make dearer, and for more than 16 goals.
     JumpPoint,
 }
 

@@ -4,7 +4,8 @@ use super::RouteError;
 use crate::{
     cost::Cost,
     limits::MAX_ESCAPE_STEPS,
-    route::{Ground, RouteBuilder},
+    movement::Ground,
+    route::RouteBuilder,
     space::{Cell, Dir, Slot},
 };
 

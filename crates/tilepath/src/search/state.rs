@@ -1,7 +1,6 @@
 use alloc::vec::Vec;
 
 use super::{
-    estimate::Estimate,
     labels::{Arrival, Labels},
     nearest::Nearness,
 };
@@ -9,7 +8,8 @@ use crate::{
     collections::{Frontier, HashMap},
     cost::Cost,
     movement::Hop,
-    space::Slot,
+    space::{Slot, Spot},
+    tables::Jump,
 };
 
 /// Told of every step of a search. The unit type, which ordinary searches use, compiles to nothing.
@@ -33,10 +33,9 @@ pub(super) struct Found {
     pub seen_from: u32,
 }
 
-/// A node that a search by jumps reached, and the place in the trail of the one before.
+/// A node that a search by jumps expanded, and the place in the trail of the one before.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Footprint {
-    pub node: u32,
     pub slot: Slot,
     pub parent: u32,
     pub arrival: Arrival,
@@ -47,9 +46,11 @@ pub(super) struct Footprint {
 pub(super) struct State {
     pub labels: Labels,
     pub frontier: Frontier,
-    pub estimate: Estimate,
     pub targets: Vec<Slot>,
+    /// For a search by jumps: where the targets are, what it has expanded, and the jumps in hand.
+    pub target_spots: Vec<Spot>,
     pub trail: Vec<Footprint>,
+    pub jumps: Vec<Jump>,
     /// For a search by cells: the link by which each cell was last reached.
     pub hops: HashMap<Slot, Hop>,
     pub found: Option<Found>,

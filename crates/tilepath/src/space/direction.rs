@@ -101,6 +101,11 @@ impl Dirs {
         Self(self.0 & !other.0)
     }
 
+    #[inline]
+    pub const fn only_if(self, wanted: bool) -> Self {
+        Self(self.0 & (wanted as u8).wrapping_neg())
+    }
+
     /// Every member turned anticlockwise by eighths of a circle.
     #[inline]
     pub const fn turned(self, eighths: i8) -> Self {

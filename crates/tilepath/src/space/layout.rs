@@ -1,7 +1,7 @@
-use super::{Area, Cell, Dir, HexLayout, Lattice, Topology};
-
-/// Rows of padding around each floor. A staggered diagonal reaches two rows away.
-const PAD: u32 = 2;
+use super::{
+    Area, Cell, Dir, HexLayout, Lattice, Spot, Topology,
+    sheet::{PAD, Sheet, split_rows},
+};
 
 /// The index of a cell in the flat arrays of its grid.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,41 +19,19 @@ impl Slot {
     }
 }
 
-/// The column and row of a slot in storage, where floors lie one after another.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Spot {
-    pub column: u32,
-    pub row: u32,
-}
-
-impl Spot {
-    /// The spot some steps away. Only a square grid's directions are those of storage.
-    #[inline(always)]
-    pub fn moved(self, dir: Dir, steps: u32) -> Self {
-        let Lattice { u, v } = dir.delta() * steps as i32;
-        Self { column: self.column.wrapping_add_signed(u), row: self.row.wrapping_add_signed(v) }
-    }
-
-    #[inline(always)]
-    pub fn to(self, other: Self) -> Lattice {
-        Lattice {
-            u: other.column as i32 - self.column as i32,
-            v: other.row as i32 - self.row as i32,
-        }
-    }
-}
-
 /// Maps cells to slots. Padding gives every cell eight neighbouring slots, so loops need no edge cases.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Layout {
     pub area: Area,
     pub topology: Topology,
     pub stride: u32,
-    pub rows: u32,
+    pub sheet: Sheet,
+    rows: u32,
     floor_rows: u32,
     /// Slot offsets by direction, for even and for odd lines of an offset hex grid.
     offsets: [[i32; 8]; 2],
-    staggers: bool,
+    /// 1 along the axis whose lines alternate between them.
+    parity: Lattice,
 }
 
 impl Layout {
@@ -67,15 +45,21 @@ impl Layout {
                 (to.y - parity) * stride as i32 + to.x - parity
             })
         });
+        let parity = Lattice {
+            u: matches!(topology, Topology::Hex(HexLayout::ColumnOdd | HexLayout::ColumnEven))
+                .into(),
+            v: matches!(topology, Topology::Hex(HexLayout::RowOdd | HexLayout::RowEven)).into(),
+        };
         let rows = floor_rows * area.floors() + PAD + 1;
         Self {
+            sheet: Sheet::new(area, topology),
             area,
             topology,
             stride,
             rows,
             floor_rows,
             offsets,
-            staggers: offsets[0] != offsets[1],
+            parity,
         }
     }
 
@@ -98,44 +82,59 @@ impl Layout {
     }
 
     /// The slots of the part of `area` that lies on the grid, in order.
-    pub fn slots(&self, area: Area) -> impl Iterator<Item = Slot> + Clone {
-        self.area.intersection(area).into_iter().flat_map(move |area| {
-            let (min, max) = (area.min_cell(), area.max_cell());
-            Area::new(min, Cell { x: min.x, ..max }).cells().flat_map(move |first| {
-                let first = self.slot_inside(first).0;
-                (first..first + area.width()).map(Slot)
-            })
-        })
+    #[inline]
+    pub fn slots(&self, area: Area) -> Slots {
+        let Some(area) = self.area.intersection(area) else { return Slots::default() };
+        let (next, width, height) =
+            (self.slot_inside(area.min_cell()).0, area.width(), area.height());
+        Slots {
+            next,
+            row_end: next + width,
+            rows_left: height - 1,
+            floors_left: area.floors() - 1,
+            width,
+            height,
+            stride: self.stride,
+            floor_gap: (self.floor_rows - height) * self.stride,
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn spot(&self, slot: Slot) -> Spot {
-        Spot { column: slot.0 % self.stride, row: slot.0 / self.stride }
+        match self.topology {
+            Topology::Square(_) => Spot { column: slot.0 % self.stride, row: slot.0 / self.stride },
+            _ => self.sheared_spot(slot),
+        }
     }
 
-    #[inline]
+    /// The spot must be that of a cell.
+    #[inline(always)]
     pub fn slot_at(&self, spot: Spot) -> Slot {
-        Slot(spot.row * self.stride + spot.column)
+        match self.topology {
+            Topology::Square(_) => Slot(spot.row * self.stride + spot.column),
+            _ => self.sheared_slot_at(spot),
+        }
+    }
+
+    #[inline(never)]
+    fn sheared_spot(&self, slot: Slot) -> Spot {
+        self.sheet.spot(self.lattice(slot), self.cell(slot).floor)
+    }
+
+    #[inline(never)]
+    fn sheared_slot_at(&self, spot: Spot) -> Slot {
+        let (at, floor) = self.sheet.place(spot);
+        self.slot_inside(self.topology.cell(at, floor))
     }
 
     #[inline]
     pub fn cell(&self, slot: Slot) -> Cell {
-        self.cell_at(self.spot(slot))
-    }
-
-    #[inline]
-    pub fn cell_at(&self, spot: Spot) -> Cell {
-        let min = self.area.min_cell();
-        let row = spot.row.wrapping_sub(PAD);
-        let (floor, y) = if row < self.floor_rows {
-            (0, row)
-        } else {
-            (row / self.floor_rows, row % self.floor_rows)
-        };
+        let (min, row) = (self.area.min_cell(), (slot.0 / self.stride).wrapping_sub(PAD));
+        let (floor, y) = split_rows(row, self.floor_rows);
         Cell {
             floor: min.floor.wrapping_add(floor as i32),
             y: min.y + y as i32,
-            x: min.x + spot.column as i32 - 1,
+            x: min.x + (slot.0 % self.stride) as i32 - 1,
         }
     }
 
@@ -145,15 +144,29 @@ impl Layout {
     }
 
     /// What to add to a slot to step in each direction.
-    #[inline]
+    #[inline(always)]
     pub fn offsets(&self, slot: Slot) -> &[i32; 8] {
-        if !self.staggers {
-            return &self.offsets[0];
+        if self.parity == Lattice::default() {
+            &self.offsets[0]
+        } else {
+            self.staggered_offsets(slot)
         }
-        let cell = self.cell(slot);
-        let by_rows =
-            matches!(self.topology, Topology::Hex(HexLayout::RowOdd | HexLayout::RowEven));
-        &self.offsets[(if by_rows { cell.y } else { cell.x } & 1) as usize]
+    }
+
+    #[inline(never)]
+    fn staggered_offsets(&self, slot: Slot) -> &[i32; 8] {
+        self.offsets_at(self.lattice(slot))
+    }
+
+    #[inline(always)]
+    pub fn offsets_at(&self, at: Lattice) -> &[i32; 8] {
+        &self.offsets[((at.u & self.parity.u | at.v & self.parity.v) & 1) as usize]
+    }
+
+    /// The offsets of the steps that follow one from `at`. They alternate on offset hex grids.
+    #[inline(always)]
+    pub fn run_offsets(&self, at: Lattice, dir: Dir) -> [i32; 2] {
+        [self.offsets_at(at + dir.delta())[dir.index()], self.offsets_at(at)[dir.index()]]
     }
 
     #[inline]
@@ -164,5 +177,38 @@ impl Layout {
     /// How many rows or columns away a neighbour can be.
     pub fn neighbor_span(&self) -> u32 {
         if matches!(self.topology, Topology::Staggered(_)) { 2 } else { 1 }
+    }
+}
+
+/// The slots of a box, from [`Layout::slots`].
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Slots {
+    next: u32,
+    row_end: u32,
+    rows_left: u32,
+    floors_left: u32,
+    width: u32,
+    height: u32,
+    stride: u32,
+    floor_gap: u32,
+}
+
+impl Iterator for Slots {
+    type Item = Slot;
+
+    #[inline]
+    fn next(&mut self) -> Option<Slot> {
+        if self.next == self.row_end {
+            if self.rows_left == 0 {
+                self.floors_left = self.floors_left.checked_sub(1)?;
+                self.rows_left = self.height;
+                self.row_end += self.floor_gap;
+            }
+            self.rows_left -= 1;
+            self.row_end += self.stride;
+            self.next = self.row_end - self.width;
+        }
+        self.next += 1;
+        Some(Slot(self.next - 1))
     }
 }

@@ -17,6 +17,32 @@ impl Fan {
         }
     }
 
+    /// The primary steps that a jump along a vector starts with. The direction means nothing if there
+    /// are none.
+    #[inline(always)]
+    pub fn primary_run(self, Lattice { u, v }: Lattice) -> (Dir, u32) {
+        let (west, south) = (u8::from(u < 0), u8::from(v < 0));
+        match self {
+            Self::Eight => (
+                Dir::new(1 + 2 * (west ^ south) + 4 * south),
+                u.unsigned_abs().min(v.unsigned_abs()),
+            ),
+            Self::Four => (Dir::new(2 + 4 * south), v.unsigned_abs()),
+            // Each primary direction has a third of the plane, between the secondary ones on its sides.
+            Self::Six if u >= 0 && u + v >= 0 => (Dir::EAST, u.min(u + v) as u32),
+            Self::Six if u < 0 && v >= 0 => (Dir::new(3), v.min(-u) as u32),
+            Self::Six => (Dir::SOUTH, (-v).min(-u - v) as u32),
+        }
+    }
+
+    /// Those steps, and then the rest.
+    #[inline(always)]
+    pub fn runs(self, delta: Lattice) -> [(Dir, u32); 2] {
+        let (dir, steps) = self.primary_run(delta);
+        let rest = delta - dir.delta() * steps as i32;
+        [(dir, steps), (Dir::toward(rest), rest.u.unsigned_abs().max(rest.v.unsigned_abs()))]
+    }
+
     /// The next direction of the fan, anticlockwise for a `turn` of 1 and clockwise for -1.
     pub const fn beside(self, dir: Dir, turn: i8) -> Dir {
         if self.dirs().has(dir.turned(turn)) { dir.turned(turn) } else { dir.turned(2 * turn) }
@@ -54,18 +80,6 @@ impl Line {
         }
     }
 
-    /// The same steps as two runs: those in a `primary` direction, then the rest.
-    #[inline(always)]
-    pub fn runs(self, primary: Dirs) -> [(Dir, u32); 2] {
-        let (other, main) =
-            ((self.other, self.others.into()), (self.main, (self.steps - self.others).into()));
-        if primary.has(self.other) || self.others == 0 {
-            [other, main]
-        } else {
-            [(self.main, 0), other]
-        }
-    }
-
     /// How many of the first `taken` steps go the `other` way.
     #[inline]
     pub fn others_in(self, taken: u16) -> u16 {
@@ -81,6 +95,13 @@ impl Line {
     pub fn after(self, taken: u16) -> Lattice {
         let others = self.others_in(taken);
         self.main.delta() * i32::from(taken - others) + self.other.delta() * i32::from(others)
+    }
+
+    /// The vector covered by all the steps.
+    #[inline]
+    pub fn delta(self) -> Lattice {
+        self.main.delta() * i32::from(self.steps - self.others)
+            + self.other.delta() * i32::from(self.others)
     }
 
     /// The direction of each step.

@@ -46,6 +46,18 @@ impl Point {
         self.x * other.x + self.y * other.y
     }
 
+    /// Positive if `other` lies anticlockwise of this.
+    #[inline]
+    pub(crate) fn cross(self, other: Self) -> f64 {
+        self.x * other.y - self.y * other.x
+    }
+
+    /// A quarter turn anticlockwise.
+    #[inline]
+    pub(crate) fn left(self) -> Self {
+        Self::new(-self.y, self.x)
+    }
+
     /// The distance to the nearest point of the segment from `a` to `b`.
     pub(crate) fn distance_to_segment(self, a: Self, b: Self) -> f64 {
         let along = b - a;

@@ -99,20 +99,23 @@ impl Topology {
         (from.floor == to.floor && (!self.is_hex() || Dirs::HEX.has(dir))).then_some(dir)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn lattice(self, Cell { x, y, .. }: Cell) -> Lattice {
         Lattice { u: x, v: y } - self.shear(x, y)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn cell(self, at: Lattice, floor: i32) -> Cell {
         let Lattice { u: x, v: y } = at + self.shear(at.u, at.v);
         Cell { floor, y, x }
     }
 
     /// What a cell's coordinates hold over its lattice ones. It reads only the axis that the two share.
-    #[inline]
+    #[inline(always)]
     fn shear(self, x: i32, y: i32) -> Lattice {
+        if let Self::Square(_) = self {
+            return Lattice::default();
+        }
         let (u, v) = match self {
             Self::Square(_) | Self::Hex(HexLayout::Row | HexLayout::Column) => (0, 0),
             Self::Staggered(_) => (0, -x),

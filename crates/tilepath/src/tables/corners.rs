@@ -6,64 +6,21 @@
 
 use alloc::vec::Vec;
 
-use super::JumpRows;
+use super::{
+    Jump, JumpRows, Landmarks,
+    corner::{Corner, Edge},
+    jumps::Sweep,
+};
 use crate::{
     budget::Budget,
     collections::{HashMap, heap_bytes},
-    cost::Cost,
-    movement::{Change, Footing, View},
+    intrinsics::prefetch,
+    movement::{Change, View},
     space::{Dir, Dirs, Slot, Spot},
 };
 
-/// The graph is dropped if it would take more than this for each cell, since jumps are then short anyway.
-const BYTES_PER_CELL: usize = 8;
-/// Small maps get this much whatever their size.
-const FREE_BYTES: usize = 1 << 16;
 /// Corners are tested against an edit in groups of this many.
 const GROUP: usize = 64;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Corner {
-    pub slot: Slot,
-    first_edge: u32,
-    /// Where the edges of each direction start, counted from the first, and where the last ones end.
-    starts: [u8; 9],
-    pub footing: Footing,
-    pub is_stored: bool,
-    /// The steps taken by the sweep in each primary direction.
-    reach: [u16; 4],
-}
-
-impl Corner {
-    #[inline(always)]
-    pub fn reach(&self, primary: Dir) -> u32 {
-        self.reach[primary.index() / 2].into()
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Edge {
-    corner_and_arrival: u32,
-    cost: u32,
-    pub to: Slot,
-}
-
-impl Edge {
-    #[inline(always)]
-    pub fn corner(self) -> u32 {
-        self.corner_and_arrival >> 3
-    }
-
-    #[inline(always)]
-    pub fn arrival(self) -> Dir {
-        Dir::new(self.corner_and_arrival as u8)
-    }
-
-    #[inline(always)]
-    pub fn cost(self) -> Cost {
-        Cost(self.cost.into())
-    }
-}
 
 /// A box of spots. Rows saturate, so the boxes of very high floors merely overlap more than they need to.
 #[derive(Clone, Copy, Debug)]
@@ -88,6 +45,16 @@ impl Extent {
         }
     }
 
+    /// The most steps that a sweep from a spot within it can have taken, and at least 1.
+    fn range(self, from: Spot) -> u32 {
+        let sides = [0, 1].map(|axis| {
+            [from.column, from.row][axis]
+                .abs_diff(self.min[axis].into())
+                .max([from.column, from.row][axis].abs_diff(self.max[axis].into()))
+        });
+        sides[0] + sides[1] + 1
+    }
+
     #[inline]
     fn overlaps(self, other: Self) -> bool {
         (0..2).fold(true, |all, axis| {
@@ -104,6 +71,8 @@ pub(crate) struct Corners {
     /// What the sweeps of each stored corner looked at, and the same for each group.
     extents: Vec<Extent>,
     groups: Vec<Extent>,
+    /// The directions of each corner whose edges are up to date.
+    stored: Vec<Dirs>,
     /// Slots below this have been searched for corners.
     scanned: u32,
     /// Corners below this have been swept once.
@@ -112,8 +81,12 @@ pub(crate) struct Corners {
     stale: Vec<u32>,
     /// Edges that no corner refers to any more.
     garbage: usize,
+    was_edited: bool,
+    found: Vec<Jump>,
     /// If the graph was dropped for its size: the edits still to come before it is tried again.
     refused: Option<u32>,
+    /// The version of the landmarks whose heights were last copied, and to how many corners.
+    copied: (u64, usize),
     /// Rises when the corners are numbered afresh.
     pub numbering: u32,
 }
@@ -124,39 +97,77 @@ impl Corners {
         self.corners.len()
     }
 
+    /// Whether every corner has its number, so that only an edit can add one.
+    pub fn is_numbered(&self) -> bool {
+        self.swept > 0
+    }
+
     #[inline(always)]
     pub fn id(&self, slot: Slot) -> Option<u32> {
         self.ids.get(&slot).copied()
     }
 
     #[inline(always)]
-    pub fn corner(&self, id: u32) -> &Corner {
-        &self.corners[id as usize]
+    pub fn corner(&self, id: u32) -> Option<&Corner> {
+        self.corners.get(id as usize)
     }
 
+    /// The edges in some directions, and perhaps in directions between them.
     #[inline(always)]
-    pub fn edges(&self, corner: &Corner, dir: Dir) -> &[Edge] {
-        let at = |dir: usize| corner.first_edge as usize + usize::from(corner.starts[dir]);
-        &self.edges[at(dir.index())..at(dir.index() + 1)]
+    pub fn edges(&self, corner: &Corner, dirs: Dirs) -> &[Edge] {
+        self.edges.get(corner.edge_range(dirs)).unwrap_or(&[])
     }
 
-    pub fn edited(&mut self, view: &View, changes: &[Change]) {
+    /// Starts loading the edges of a corner that may soon be expanded.
+    #[inline(always)]
+    pub fn prefetch_edges(&self, corner: &Corner) {
+        self.edges
+            .get(corner.first_edge as usize + usize::from(corner.ends[3]))
+            .inspect(|edge| prefetch(*edge));
+    }
+
+    /// Whether every corner's copy of its heights is up to date.
+    #[inline]
+    pub fn has_heights(&self, landmarks: &Landmarks) -> bool {
+        self.copied == (landmarks.version(), self.len())
+    }
+
+    /// Brings those copies up to date. Returns whether it finished.
+    pub fn copy_heights(&mut self, landmarks: &Landmarks, budget: &mut Budget) -> bool {
+        if self.copied.0 != landmarks.version() {
+            self.copied = (landmarks.version(), 0);
+        }
+        for corners in self.corners[self.copied.1..].chunks_mut(GROUP) {
+            if budget.is_spent() {
+                return false;
+            }
+            corners
+                .iter_mut()
+                .for_each(|corner| corner.heights = landmarks.heights()[corner.slot.index()]);
+            self.copied.1 += corners.len();
+            budget.spend(GROUP as u64 / 4);
+        }
+        true
+    }
+
+    pub fn edited(&mut self, view: &View, jumps: &JumpRows, changes: &[Change]) {
         if let Some(edits) = &mut self.refused {
             *edits = edits.saturating_sub(1);
             return;
         }
+        self.was_edited |= self.is_numbered() && !self.has_work(view.layout.len());
         let area = changes
             .iter()
             .fold(Extent::NONE, |area, change| area.with(view.layout.spot(change.slot)));
         for group in (0..self.groups.len()).filter(|&group| self.groups[group].overlaps(area)) {
-            for (id, extent) in self.extents.iter_mut().enumerate().skip(group * GROUP).take(GROUP)
+            for id in (group * GROUP..self.len().min((group + 1) * GROUP))
+                .filter(|&id| self.extents[id].overlaps(area))
             {
-                if extent.overlaps(area) {
-                    *extent = Extent::NONE;
-                    let corner = &mut self.corners[id];
-                    corner.is_stored = false;
-                    self.garbage += usize::from(core::mem::take(&mut corner.starts)[8]) + 1;
-                    self.stale.push(id as u32);
+                let (corner, stored) = (&mut self.corners[id], &mut self.stored[id]);
+                let touched = corner.sweeps_over(view, jumps, *stored, changes);
+                if !touched.is_empty() {
+                    self.stale.extend((*stored == Dirs::ALL).then_some(id as u32));
+                    (*stored, corner.range) = (stored.minus(touched), 0);
                 }
             }
         }
@@ -170,20 +181,17 @@ impl Corners {
     #[inline]
     fn add_if_corner(&mut self, view: &View, slot: Slot) {
         let footing = view.at(slot);
-        if !footing.is_open() || footing.plain == Dirs::ALL {
+        if !footing.is_open() || footing.plain == view.open_ground() {
             return;
         }
         if view.steps_in(slot).any(|back| JumpRows::may_turn(view, footing, back.opposite())) {
             self.ids.entry(slot).or_insert_with(|| {
-                let corner = Corner {
-                    slot,
-                    first_edge: 0,
-                    starts: [0; 9],
-                    footing,
-                    is_stored: false,
-                    reach: [0; 4],
-                };
-                self.corners.push(corner);
+                // Doubling a finished graph for the sake of one more corner would waste a lot.
+                if self.swept > 0 && self.corners.len() == self.corners.capacity() {
+                    self.corners.reserve_exact(self.corners.len() / 64 + 16);
+                }
+                self.corners.push(Corner::new(view, slot));
+                self.stored.push(Dirs::NONE);
                 self.extents.push(Extent::NONE);
                 self.groups.resize(self.corners.len().div_ceil(GROUP), Extent::NONE);
                 self.corners.len() as u32 - 1
@@ -191,47 +199,63 @@ impl Corners {
         }
     }
 
-    /// Returns whether it finished. It may grow by `room` bytes.
+    /// Returns whether it finished. A graph that would pass `limit` bytes is dropped.
     pub fn prepare(
         &mut self,
         view: &View,
         jumps: &JumpRows,
-        room: usize,
+        limit: usize,
         budget: &mut Budget,
     ) -> bool {
         let slots = view.layout.len();
-        let limit = (slots * BYTES_PER_CELL + FREE_BYTES).min(self.bytes().saturating_add(room));
-        let littered = self.garbage > self.edges.len() / 2 + 4096;
-        if littered && self.used_bytes() > limit / 2 || self.refused == Some(0) {
+        if self.refused == Some(0) {
             self.start_again(None);
         }
-        let building = self.swept == 0;
         while self.refused.is_none() && self.has_work(slots) {
             if budget.is_spent() {
                 return false;
             }
             if (self.scanned as usize) < slots {
-                let end = (self.scanned + 256).min(slots as u32);
-                (self.scanned..end).for_each(|slot| self.add_if_corner(view, Slot(slot)));
-                self.scanned = end;
-                budget.spend(32);
+                self.scan(view, budget);
             } else {
                 let id = self.stale.pop().unwrap_or_else(|| {
                     self.swept += 1;
                     self.swept - 1
                 });
-                self.store(view, jumps, id, budget);
+                self.store(view, jumps, id as usize, budget);
             }
-            if self.used_bytes() > limit {
-                self.start_again((self.garbage == 0).then_some(slots as u32 / 16 + 1));
+            let is_too_large = self.used_bytes() > limit;
+            if self.garbage > self.edges.len() / if is_too_large { 64 } else { 4 } + 256 {
+                self.compact(budget);
+            } else if is_too_large {
+                // A graph that was mended may hold corners that are corners no more, so it gets a fresh try.
+                self.start_again((!self.was_edited).then_some(slots as u32 / 16 + 1));
             }
-        }
-        if building {
-            self.corners.shrink_to_fit();
-            self.extents.shrink_to_fit();
-            self.edges.shrink_to_fit();
         }
         true
+    }
+
+    fn scan(&mut self, view: &View, budget: &mut Budget) {
+        let end = (self.scanned + 256).min(view.layout.len() as u32);
+        (self.scanned..end).for_each(|slot| self.add_if_corner(view, Slot(slot)));
+        self.scanned = end;
+        budget.spend(32);
+        if end as usize == view.layout.len() {
+            self.corners.shrink_to_fit();
+            self.extents.shrink_to_fit();
+            self.stored.shrink_to_fit();
+        }
+    }
+
+    fn compact(&mut self, budget: &mut Budget) {
+        let mut edges = Vec::with_capacity(self.edges.len());
+        for corner in &mut self.corners {
+            let old = corner.edge_range(Dirs::ALL);
+            corner.first_edge = edges.len() as u32;
+            edges.extend_from_slice(&self.edges[old]);
+        }
+        (self.edges, self.garbage) = (edges, 0);
+        budget.spend(self.len() as u64 / 2);
     }
 
     fn has_work(&self, slots: usize) -> bool {
@@ -244,57 +268,63 @@ impl Corners {
         *self = Self { refused, numbering: self.numbering.wrapping_add(1), ..Self::default() };
     }
 
-    /// Sweeps from a corner and stores what it finds, unless that overflows the compact fields.
-    fn store(&mut self, view: &View, jumps: &JumpRows, id: u32, budget: &mut Budget) {
-        let Self { corners, edges, ids, .. } = self;
-        let corner = &mut corners[id as usize];
-        let (from, first) = (view.layout.spot(corner.slot), edges.len());
+    /// Sweeps a corner's stale directions and stores all its edges anew, unless they overflow the compact
+    /// fields. Searches then sweep it for themselves.
+    fn store(&mut self, view: &View, jumps: &JumpRows, id: usize, budget: &mut Budget) {
+        let Self { corners, edges, ids, found, .. } = self;
+        let (old, corner, first) = (corners[id], &mut corners[id], edges.len());
+        let (from, stored) = (view.layout.spot(old.slot), self.stored[id]);
         if edges.capacity() - first < 256 {
             edges.reserve_exact(first / 16 + 256);
         }
-        corner.footing = view.at(corner.slot);
-        let (mut extent, mut fits) = (Extent::NONE.with(from), true);
-        for dir in (0..8).map(Dir::new) {
-            if corner.footing.moves.has(dir) {
-                let sweep = jumps.sweep(view, from, dir, u32::MAX, |jump| {
-                    let to = view.layout.slot_at(jump.to);
-                    match (ids.get(&to), u32::try_from(jump.cost.0)) {
-                        (Some(id), Ok(cost)) => {
-                            edges.push(Edge {
-                                corner_and_arrival: id << 3 | jump.arrival.index() as u32,
-                                cost,
-                                to,
-                            });
-                        }
-                        _ => fits = false,
-                    }
-                });
-                let primary = view.pruning.primary.has(dir);
-                for side in view.pruning.natural[dir.index()].filter(|side| !side.is_diagonal()) {
-                    extent = extent.with(
-                        from.moved(side, if side.delta().v == 0 { sweep.across } else { sweep.up }),
-                    );
+        corner.footing = view.at(old.slot);
+        let (mut extent, mut fits) =
+            (if stored.is_empty() { Extent::NONE.with(from) } else { self.extents[id] }, true);
+        for turn in 0..8 {
+            let dir = Dir::new(turn).turned(corner.seam());
+            if stored.has(dir) {
+                edges.extend_from_within(old.edge_range(Dirs::NONE.with(dir)));
+            } else if corner.footing.moves.has(dir) {
+                let mut sweep = Sweep::default();
+                jumps.sweep(
+                    view,
+                    (old.slot, from),
+                    Dirs::NONE.with(dir),
+                    u32::MAX,
+                    found,
+                    |_, done| sweep = done,
+                );
+                for jump in found.drain(..) {
+                    let edge = ids
+                        .get(&view.layout.slot_at(jump.to))
+                        .and_then(|&to| Edge::new(to, jump.arrival, jump.cost));
+                    fits &= edge.is_some();
+                    edges.extend(edge);
                 }
-                if primary {
+                extent = view.pruning.natural[dir.index()]
+                    .fold(extent, |extent, side| extent.with(from.moved(side, sweep.far)));
+                budget.spend(2);
+                if view.pruning.primary.has(dir) {
                     corner.reach[dir.index() / 2] = sweep.steps as u16;
+                    budget.spend((sweep.steps / 2).into());
                 }
-                budget.spend(1 + if primary { u64::from(sweep.steps) / 2 } else { 0 });
             }
-            corner.starts[dir.index() + 1] = (edges.len() - first) as u8;
+            corner.ends[usize::from(turn)] = (edges.len() - first) as u8;
         }
+        self.garbage += usize::from(old.ends[7]);
         corner.first_edge = first as u32;
-        corner.is_stored = fits && edges.len() - first <= u8::MAX.into();
-        if !corner.is_stored {
+        if fits && edges.len() - first <= u8::MAX.into() {
+            (corner.range, self.stored[id]) = (extent.range(from).ilog2() as u8 + 1, Dirs::ALL);
+        } else {
             edges.truncate(first);
-            corner.starts = [0; 9];
+            (corner.ends, self.stored[id], extent) = ([0; 8], Dirs::NONE, Extent::NONE);
         }
-        self.extents[id as usize] = extent;
-        let group = &mut self.groups[id as usize / GROUP];
-        *group = group.union(extent);
+        self.extents[id] = extent;
+        self.groups[id / GROUP] = self.groups[id / GROUP].union(extent);
     }
 
     fn used_bytes(&self) -> usize {
-        self.len() * (size_of::<Corner>() + size_of::<Extent>())
+        self.len() * (size_of::<Corner>() + size_of::<Extent>() + 1)
             + self.edges.len() * size_of::<Edge>()
             + self.ids.allocation_size()
     }
@@ -304,6 +334,7 @@ impl Corners {
             + heap_bytes(&self.edges)
             + heap_bytes(&self.extents)
             + heap_bytes(&self.groups)
+            + heap_bytes(&self.stored)
             + self.ids.allocation_size()
     }
 }

@@ -10,6 +10,8 @@ use crate::{
     space::{Dir, Dirs, Fan, Slot, Spot},
 };
 
+const SHORTEST_MEAN_RUN: u32 = 7;
+
 /// 64 cells along one direction.
 #[derive(Clone, Copy, Debug, Default)]
 struct Word {
@@ -30,68 +32,83 @@ pub(crate) struct Jump {
 /// How far a sweep went.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Sweep {
-    /// The steps taken in its own direction.
+    /// The primary steps that it took.
     pub steps: u32,
-    /// The furthest that it looked along each axis.
-    pub across: u32,
-    pub up: u32,
+    /// The most steps to any cell that it passed.
+    pub far: u32,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct JumpRows {
-    /// East, north, west and south. Bits are numbered so that every run goes upward.
+    /// One for each secondary direction, at half its index. Bits are numbered so that every run goes upward.
     planes: [Vec<Word>; 4],
-    /// The bit of a cell in each plane: a base, plus its column and its row times a factor each.
-    axes: [[u32; 3]; 4],
+    columns: u32,
+    rows: u32,
+    last: u32,
+    /// How many bits of `turns` are set, in all planes together.
+    turns: u32,
 }
 
 impl JumpRows {
-    pub fn new(view: &View) -> Self {
-        let layout = &view.layout;
-        let words =
-            |dir: Dir| if view.pruning.primary.has(dir) { 0 } else { layout.len() / 64 + 2 };
-        let (last, back) = (layout.len() as u32 - 1, u32::wrapping_neg);
-        let (stride, rows) = (layout.stride, layout.rows);
-        let mut jumps = Self {
-            planes: [0, 2, 4, 6].map(|dir| vec![Word::default(); words(Dir::new(dir))]),
-            axes: [
-                [0, 1, stride],
-                [0, rows, 1],
-                [last, back(1), back(stride)],
-                [last, back(rows), back(1)],
-            ],
+    /// There are none for a long thin grid that is sheared, since its sheet is mostly empty.
+    pub fn new(view: &View) -> Option<Self> {
+        let (layout, secondary) = (&view.layout, view.rule.fan.dirs().minus(view.pruning.primary));
+        let (columns, rows) = (layout.sheet.columns, layout.sheet.rows);
+        let bits = |dir: Dir| {
+            u64::from(rows) * u64::from(if dir.is_diagonal() { columns + rows } else { columns })
         };
-        let open_ground = |footing: Footing| footing.plain == Dirs::ALL || !footing.is_open();
-        layout.slots(layout.area).filter(|&slot| !open_ground(view.at(slot))).for_each(|slot| {
-            jumps.update(view, slot);
+        if secondary.map(bits).sum::<u64>() > 10 * layout.len() as u64 + 4096 {
+            return None;
+        }
+        let mut jumps =
+            Self { planes: Default::default(), columns, rows, last: columns * rows - 1, turns: 0 };
+        secondary.for_each(|dir| {
+            jumps.planes[dir.index() / 2] = vec![Word::default(); bits(dir) as usize / 64 + 2]
         });
-        jumps
+        let has_bits = |footing: Footing| footing.is_open() && footing.plain != view.open_ground();
+        layout
+            .slots(layout.area)
+            .filter(|&slot| has_bits(view.at(slot)))
+            .for_each(|slot| jumps.update(view, slot));
+        Some(jumps)
     }
 
     pub fn update(&mut self, view: &View, slot: Slot) {
         let (footing, spot) = (view.at(slot), view.layout.spot(slot));
-        for dir in Dirs::STRAIGHT.minus(view.pruning.primary) {
-            let turns = footing.is_open() && Self::may_turn(view, footing, dir);
+        for dir in view.rule.fan.dirs().minus(view.pruning.primary) {
+            let can_arrive = footing.is_rough() || footing.moves.has(dir.opposite());
+            let turns = footing.is_open() && can_arrive && Self::may_turn(view, footing, dir);
             let stops = turns || footing.is_open() && !footing.moves.has(dir);
             let bit = self.bit(spot, dir);
             let (word, shift) = (&mut self.planes[dir.index() / 2][bit / 64], bit % 64);
+            self.turns = self.turns + u32::from(turns) - (word.turns >> shift & 1) as u32;
             word.stops = word.stops & !(1 << shift) | u64::from(stops) << shift;
             word.turns = word.turns & !(1 << shift) | u64::from(turns) << shift;
         }
     }
 
+    /// Whether jump points lie so close together that scanning for them costs more than it saves.
+    pub fn is_dense(&self, view: &View) -> bool {
+        let planes = self.planes.iter().filter(|plane| !plane.is_empty()).count() as u32;
+        self.turns / planes > view.open_cells() / SHORTEST_MEAN_RUN
+    }
+
     /// Whether a cell is a jump point for a route that arrives this way.
     #[inline(always)]
     pub fn may_turn(view: &View, footing: Footing, arrival: Dir) -> bool {
-        let kept = view.pruning.kept(arrival, footing.plain).and(footing.moves);
+        let kept = view.pruning.kept(arrival.index() as u8, footing.plain).and(footing.moves);
         footing.is_rough() | !kept.minus(view.pruning.natural[arrival.index()]).is_empty()
     }
 
     #[inline(always)]
-    fn bit(&self, from: Spot, dir: Dir) -> usize {
-        let [base, per_column, per_row] = self.axes[dir.index() / 2];
-        base.wrapping_add(from.column.wrapping_mul(per_column))
-            .wrapping_add(from.row.wrapping_mul(per_row)) as usize
+    fn bit(&self, Spot { column, row }: Spot, dir: Dir) -> usize {
+        let bit = match dir.index() {
+            0 | 4 => row * self.columns + column,
+            2 | 6 => column * self.rows + row,
+            // Only hexagons run south-east.
+            _ => return ((column + row + 1) * self.rows - row) as usize,
+        };
+        (if dir.index() < 4 { bit } else { self.last - bit }) as usize
     }
 
     /// The length of a run in a secondary direction, and whether it ends at a jump point.
@@ -101,59 +118,104 @@ impl JumpRows {
         run(&self.planes[dir.index() / 2], self.bit(from, dir))
     }
 
-    /// Finds the jump points that lie in one direction, whose first step must be legal. A primary sweep
-    /// that is still going after `limit` steps reports the cell that it has reached as one.
+    /// Whether a run from `from` goes at least this far.
+    #[inline(always)]
+    pub fn runs_for(&self, view: &View, from: Spot, dir: Dir, steps: u32) -> bool {
+        steps == 0
+            || view.at(view.layout.slot_at(from)).moves.has(dir) && self.run(from, dir).0 >= steps
+    }
+
+    /// Finds the jump points that lie in some directions, whose first steps must be legal, and tells
+    /// `swept` how far each sweep went. A primary sweep that is still going after `limit` steps reports
+    /// the cell that it has reached as one.
     #[inline(always)]
     pub fn sweep(
         &self,
         view: &View,
-        from: Spot,
-        dir: Dir,
+        at: (Slot, Spot),
+        dirs: Dirs,
         limit: u32,
-        mut found: impl FnMut(Jump),
-    ) -> Sweep {
-        let (mut slot, offset) =
-            (view.layout.slot_at(from), view.layout.offsets(Slot(0))[dir.index()]);
-        // Only plain cells are passed through, so the ground is the same all the way.
-        let ground = view.at(slot.shifted(offset)).ground;
-        let (step, side_step) =
-            (view.rule.step_cost(dir, ground), view.rule.step_cost(Dir::EAST, ground));
-        if !view.pruning.primary.has(dir) {
-            let (steps, turns) = self.run(from, dir);
-            if turns {
-                found(Jump { to: from.moved(dir, steps), arrival: dir, cost: step * steps.into() });
-            }
-            return Sweep { steps, across: steps, up: steps };
+        found: &mut Vec<Jump>,
+        mut swept: impl FnMut(Dir, Sweep),
+    ) {
+        // Each direction gets its own copy of the code, with its steps and planes as constants.
+        macro_rules! sweep {
+            ($($secondary:literal),*; $($primary:literal: $a:literal $b:literal),*) => {{
+                $(if dirs.has(Dir::new($secondary)) {
+                    swept(Dir::new($secondary), self.sweep_secondary::<$secondary>(view, at, found));
+                })*
+                $(if dirs.has(Dir::new($primary)) {
+                    swept(Dir::new($primary), self.sweep_primary::<$primary, $a, $b>(view, at, limit, found));
+                })*
+            }};
         }
-        let turn = if view.rule.fan == Fan::Four { 2 } else { 1 };
-        let mut sides = [dir.turned(turn), dir.turned(-turn)].map(|side| {
-            let (bit, next) = (self.bit(from, side), self.bit(from.moved(dir, 1), side));
-            Side {
-                dir: side,
-                plane: &self.planes[side.index() / 2],
-                bit,
-                stride: next.wrapping_sub(bit),
-                far: 0,
-            }
-        });
-        let mut steps = 0;
+        match view.rule.fan {
+            Fan::Eight => sweep!(0, 2, 4, 6; 1: 0 2, 3: 4 2, 5: 4 6, 7: 0 6),
+            Fan::Four => sweep!(0, 4; 2: 0 4, 6: 0 4),
+            Fan::Six => sweep!(2, 4, 7; 0: 2 7, 3: 2 4, 6: 4 7),
+        }
+    }
+
+    #[inline(always)]
+    fn sweep_secondary<const DIR: u8>(
+        &self,
+        view: &View,
+        (slot, from): (Slot, Spot),
+        found: &mut Vec<Jump>,
+    ) -> Sweep {
+        let (dir, (steps, turns)) = (Dir::new(DIR), self.run(from, Dir::new(DIR)));
+        if turns {
+            let ground = if view.is_uniform() {
+                view.cheapest_ground()
+            } else {
+                view.at(view.layout.step(slot, dir)).ground
+            };
+            found.push(Jump {
+                to: from.moved(dir, steps),
+                arrival: dir,
+                cost: Cost::whole(steps * u32::from(ground)),
+            });
+        }
+        Sweep { steps: 0, far: steps }
+    }
+
+    /// Steps along `DIR`, with runs branching off along `A` and `B`.
+    #[inline(always)]
+    fn sweep_primary<const DIR: u8, const A: u8, const B: u8>(
+        &self,
+        view: &View,
+        (mut slot, from): (Slot, Spot),
+        limit: u32,
+        found: &mut Vec<Jump>,
+    ) -> Sweep {
+        let (dir, sides) = (Dir::new(DIR), [Dir::new(A), Dir::new(B)]);
+        let is_hex = B == 7 || DIR == 3 && B == 4;
+        let offset = view.layout.offsets_at(Default::default())[dir.index()];
+        // Only plain cells are passed through, so the ground is the same all the way.
+        let ground = view.ground_or_only(view.layout.step(slot, dir));
+        let (step, side_step) = (view.rule.step_cost(dir, ground), Cost::whole(ground.into()));
+        let planes = sides.map(|side| &self.planes[side.index() / 2][..]);
+        let (mut steps, mut far) = (0, 0);
         loop {
             steps += 1;
-            slot = slot.shifted(offset);
+            let here = from.moved(dir, steps);
+            slot = if is_hex { view.layout.step(slot, dir) } else { slot.shifted(offset) };
             let footing = view.at(slot);
-            if Self::may_turn(view, footing, dir) || steps == limit {
-                found(Jump { to: from.moved(dir, steps), arrival: dir, cost: step * steps.into() });
+            if steps == limit || footing.plain != Dirs::ALL && Self::may_turn(view, footing, dir) {
+                found.push(Jump { to: here, arrival: dir, cost: step * steps.into() });
                 break;
             }
-            for side in &mut sides {
-                side.bit = side.bit.wrapping_add(side.stride);
-                if footing.moves.has(side.dir) {
-                    let (length, turns) = run(side.plane, side.bit);
-                    side.far = side.far.max(steps + length);
+            for at in 0..2 {
+                if footing.moves.has(sides[at]) {
+                    let (length, turns) = run(planes[at], self.bit(here, sides[at]));
+                    far = far.max(steps + length);
                     if turns {
-                        let to = from.moved(dir, steps).moved(side.dir, length);
                         let cost = step * steps.into() + side_step * length.into();
-                        found(Jump { to, arrival: side.dir, cost });
+                        found.push(Jump {
+                            to: here.moved(sides[at], length),
+                            arrival: sides[at],
+                            cost,
+                        });
                     }
                 }
             }
@@ -161,25 +223,12 @@ impl JumpRows {
                 break;
             }
         }
-        let far = |horizontal: bool| {
-            let along = sides.iter().filter(|side| (side.dir.delta().v == 0) == horizontal);
-            along.fold(steps, |far, side| far.max(side.far))
-        };
-        Sweep { steps, across: far(true), up: far(false) }
+        Sweep { steps, far: far.max(steps) }
     }
 
     pub fn bytes(&self) -> usize {
         self.planes.iter().map(heap_bytes).sum()
     }
-}
-
-/// The runs that branch off one side of a primary sweep.
-struct Side<'a> {
-    dir: Dir,
-    plane: &'a [Word],
-    bit: usize,
-    stride: usize,
-    far: u32,
 }
 
 #[inline(always)]

@@ -1,10 +1,18 @@
 //! The core through its public API. `TILEPATH_SEEDS` multiplies the number of random cases.
 
+mod any_angle;
 mod ascii;
 mod cases;
 mod errors;
+mod fields;
+mod free_crowds;
 mod oracle;
 mod random;
+mod reach;
 mod routes;
+#[cfg(feature = "serde")]
+mod saving;
+mod sight;
 mod stepping;
+mod tile_crowds;
 mod work;

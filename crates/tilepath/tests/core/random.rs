@@ -36,6 +36,15 @@ pub fn for_seeds(count: u64, case: impl Fn(Rng)) {
     }
 }
 
+pub fn any_topology(random: &mut Rng) -> Topology {
+    let rule = RULES[random.usize(..4)];
+    match random.u8(..7) {
+        0 => Topology::Staggered(rule),
+        1 | 2 => Topology::Hex(HEXES[random.usize(..6)]),
+        _ => Topology::Square(rule),
+    }
+}
+
 /// How often each feature appears, in parts per thousand of cells.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Mix {
@@ -109,12 +118,7 @@ impl Aim {
 impl Scene {
     /// Any layout, with any mix of features, up to `side` cells across.
     pub fn mixed(mut random: Rng, side: i32) -> Self {
-        let rule = RULES[random.usize(..4)];
-        let topology = match random.u8(..6) {
-            0 => Topology::Staggered(rule),
-            1 => Topology::Hex(HEXES[random.usize(..6)]),
-            _ => Topology::Square(rule),
-        };
+        let topology = any_topology(&mut random);
         let mut rate = |rates: &[u32]| rates[random.usize(..rates.len())];
         let mix = Mix {
             walls: rate(&[0, 30, 100, 200, 350]),

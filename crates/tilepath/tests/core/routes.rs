@@ -6,7 +6,7 @@ use tilepath::*;
 
 use crate::{
     oracle::{Mover, World, close},
-    random::{Aim, Mix, RULES, Scene, for_seeds},
+    random::{Aim, Mix, Scene, any_topology, for_seeds},
 };
 
 #[derive(Debug)]
@@ -128,7 +128,7 @@ fn any_map_any_mover_any_goal() {
 /// Maps that are plain enough for jumps, and large enough for long ones and for landmarks.
 #[test]
 fn every_tier_of_jumps() {
-    for_seeds(32, |mut random| {
+    for_seeds(48, |mut random| {
         let mut rare = || u32::from(random.u8(..4) == 0);
         let mix = Mix {
             costs: rare(),
@@ -137,8 +137,8 @@ fn every_tier_of_jumps() {
             walls: [5, 40, 150, 300][random.usize(..4)],
             oddities: 0,
         };
-        let topology = Topology::Square(RULES[random.usize(..4)]);
-        ask_between_edits(Scene::new(random, topology, mix, 70, 1), 10);
+        let topology = any_topology(&mut random);
+        ask_between_edits(Scene::new(random, topology, mix, 64, 1 + mix.links as i32), 10);
     });
 }
 

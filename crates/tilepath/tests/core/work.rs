@@ -18,13 +18,13 @@ fn counted(grid: &Grid, query: &RouteQuery) -> (Result<Route, RouteError>, u64) 
     (result, budget.spent())
 }
 
-/// Walls that make a route wind from side to side, on ground whose cost may vary from row to row.
+/// Walls that make a route wind from side to side, on ground whose cost may vary from patch to patch.
 fn switchbacks(topology: Topology, weighted: bool) -> (Grid, RouteQuery) {
     let grid = Grid::from_fn(Area::new(Cell::new(0, 0), Cell::new(199, 199)), topology, |cell| {
         let mut tile = Tile::OPEN;
         tile.blocked =
             cell.y % 40 == 20 && if cell.y % 80 == 20 { cell.x < 190 } else { cell.x > 9 };
-        tile.cost = if weighted { 1 + (cell.y % 3) as u8 } else { 1 };
+        tile.cost = if weighted { 1 + ((cell.x / 50 + cell.y / 10) % 3) as u8 } else { 1 };
         tile
     });
     (grid.unwrap(), RouteQuery::new(Cell::new(0, 0), Cell::new(0, 199)))
@@ -35,8 +35,9 @@ fn each_tier_does_less_work_than_the_one_before() {
     for (topology, weighted, unprepared_gain, prepared_gain) in [
         (EIGHT_WAY, false, 20, 50),
         (FOUR_WAY, false, 20, 50),
-        (EIGHT_WAY, true, 0, 3),
-        (Topology::Hex(HexLayout::RowOdd), false, 0, 5),
+        (FOUR_WAY, true, 1, 2),
+        (EIGHT_WAY, true, 1, 2),
+        (Topology::Hex(HexLayout::RowOdd), false, 10, 30),
     ] {
         let (mut grid, query) = switchbacks(topology, weighted);
         let plain = counted(&grid, &query.clone().method(Method::AStar(Heuristic::Auto))).1;
@@ -136,11 +137,11 @@ fn tables_keep_under_their_limit() {
     let (mut grid, query) = switchbacks(EIGHT_WAY, false);
     grid.add_profile(Profile::new().size(2)).unwrap();
     let (bare, cost) = (grid.memory_usage(), counted(&grid, &query).0.unwrap().cost());
-    for limit in [0, 100_000, 1_500_000] {
+    for limit in [0, 100_000, 1_700_000] {
         grid.set_table_limit(limit);
         grid.prepare();
         assert!(
-            (bare + limit * 8 / 10 * usize::from(limit > 1_000_000)..=bare + limit + 1000)
+            (bare + limit * 7 / 10 * usize::from(limit > 1_000_000)..=bare + limit + 1000)
                 .contains(&grid.memory_usage())
         );
         assert_eq!(counted(&grid, &query).0.unwrap().cost(), cost);

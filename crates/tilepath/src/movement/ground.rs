@@ -1,6 +1,6 @@
+use super::{Overlay, View};
 use crate::{
     map::Source,
-    movement::{Overlay, View},
     space::{Dir, Dirs, Line, Point, Slot},
 };
 
@@ -45,7 +45,7 @@ impl Ground<'_> {
         clearance: f64,
     ) -> bool {
         let (view, topology) = (self.view, self.view.layout.topology);
-        let end = topology.point(line.after(line.steps));
+        let end = topology.point(line.delta());
         let start = end * (f64::from(taken) / f64::from(line.steps));
         let mut here = Point::ZERO;
         let mut dirs = line.dirs();
@@ -118,6 +118,6 @@ fn box_distance(center: Point, half: Point, start: Point, end: Point) -> f64 {
 }
 
 /// The distance from a point to a box around the origin.
-pub(crate) fn wall_distance(point: Point, half: Point) -> f64 {
+fn wall_distance(point: Point, half: Point) -> f64 {
     Point::new((point.x.abs() - half.x).max(0.0), (point.y.abs() - half.y).max(0.0)).length()
 }

@@ -1,0 +1,12 @@
+//! Many agents on one grid.
+
+mod agent;
+mod event;
+mod free;
+mod order;
+mod tile;
+
+pub use agent::{AgentId, CrowdAgent};
+pub use event::{CrowdError, CrowdEvent};
+pub use free::{Disc, FreeCrowd};
+pub use tile::TileCrowd;

@@ -1,0 +1,161 @@
+//! Turns a route into the velocity that an agent would take if it were alone.
+
+use super::{Task, Unit};
+use crate::{
+    crowd::{AgentId, CrowdEvent, order::Replanner},
+    grid::Grid,
+    movement::Ground,
+    route::Step,
+    search::RouteError,
+    space::{Cell, Line, Point},
+};
+
+/// How many steps along its route an agent looks for one to head straight for.
+const LOOKAHEAD: usize = 8;
+/// How many steps back it looks, if it has been pushed out of sight of those.
+const LOOKBACK: usize = 4;
+/// It looks for no step further off than this many cells.
+const FURTHEST: u32 = 24;
+
+impl Unit {
+    /// The wanted velocity. It may take a link or a new route on the way, or end the order.
+    pub(super) fn steer(
+        &mut self,
+        grid: &Grid,
+        id: AgentId,
+        seconds: f64,
+        replanner: &mut Replanner,
+        events: &mut alloc::vec::Vec<CrowdEvent>,
+    ) -> Point {
+        let Some(task) = self.task.as_mut().filter(|_| self.agent.speed() > 0.0) else {
+            return Point::ZERO;
+        };
+        let Some(map) = grid.ground(self.agent.profile) else {
+            self.task = None;
+            events.push(CrowdEvent::Failed { agent: id, error: RouteError::UnknownProfile });
+            return Point::ZERO;
+        };
+        if task.aim.is_none_or(|(_, from)| from != self.cell) && !task.choose_aim(map, self.cell) {
+            match replanner.plan(grid, task.order.query.clone(), self.cell) {
+                Some(Ok(route)) => {
+                    (task.order.route, task.order.progress) = (route, 0);
+                    (task.best, task.is_at_link, task.may_cross) = (f64::INFINITY, false, false);
+                    events.push(CrowdEvent::Rerouted { agent: id });
+                    task.choose_aim(map, self.cell);
+                }
+                Some(Err(error)) => {
+                    self.task = None;
+                    events.push(CrowdEvent::Failed { agent: id, error });
+                    return Point::ZERO;
+                }
+                None => {}
+            }
+        }
+        let Some((aim, _)) = task.aim else { return Point::ZERO };
+        if let Some(link) = aim.link().filter(|_| aim.index() > task.order.progress) {
+            if self.agent.pace.stops_at_links && !task.may_cross {
+                if !core::mem::replace(&mut task.is_at_link, true) {
+                    events.push(CrowdEvent::AtLink { agent: id, link, to: aim.cell() });
+                }
+            } else {
+                (self.position, self.cell) = (aim.point(), aim.cell());
+                (task.order.progress, task.aim, task.is_at_link, task.may_cross) =
+                    (aim.index(), None, false, false);
+                events.push(CrowdEvent::Entered { agent: id, cell: self.cell });
+            }
+            return Point::ZERO;
+        }
+        let (layout, topology) = (&map.view.layout, map.view.layout.topology);
+        // One that is getting nowhere may be up against a corner, so it goes by the next cell's centre.
+        let line = Line::along(
+            topology.lattice(aim.cell()) - topology.lattice(self.cell),
+            map.view.rule.fan,
+        );
+        let by_way_of = line
+            .dirs()
+            .next()
+            .filter(|_| task.stalled > 2.0)
+            .map(|dir| topology.center(topology.step(self.cell, dir)));
+        let to = by_way_of.unwrap_or(aim.point()) - self.position;
+        let speed =
+            self.agent.pace.over(layout.slot(self.cell).map_or(1, |slot| map.view.at(slot).ground));
+        to * (speed / to.length()).min(1.0 / seconds)
+    }
+}
+
+impl Task {
+    /// Picks the furthest step that lies in a free line. Returns false if the route is out of sight or cut.
+    fn choose_aim(&mut self, map: Ground, cell: Cell) -> bool {
+        let (route, topology) = (&self.order.route, map.view.layout.topology);
+        let progress = self.order.progress;
+        // Nothing beyond a link is in sight until the link is taken.
+        let ahead = (progress..=progress + LOOKAHEAD).map_while(|index| route.step(index));
+        let mut steps = [None; LOOKAHEAD + 1];
+        let walked = ahead.take_while(|step| step.link().is_none() || step.index() == progress);
+        steps.iter_mut().zip(walked).for_each(|(place, step)| *place = Some(step));
+        let behind = (progress.saturating_sub(LOOKBACK)..progress)
+            .rev()
+            .take_while(|index| route.step(index + 1).is_some_and(|step| step.link().is_none()));
+        let mut candidates = steps
+            .iter()
+            .rev()
+            .flatten()
+            .copied()
+            .chain(behind.filter_map(|index| route.step(index)));
+        self.aim = None;
+        let Some(mut aim) = candidates.find(|step| self.is_in_sight(map, cell, step)) else {
+            return false;
+        };
+        let distance = |step: &&Step| {
+            topology.length_squared(topology.lattice(step.cell()) - topology.lattice(cell))
+        };
+        let nearest = steps
+            .iter()
+            .rev()
+            .flatten()
+            .filter(|step| step.index() <= aim.index())
+            .min_by_key(distance);
+        let progress = nearest.unwrap_or(&aim).index();
+        if aim.cell() == cell && aim.index() < route.step_count() {
+            let is_open = |next: &Step| {
+                let hops =
+                    map.view.layout.slot(cell).into_iter().flat_map(|slot| map.view.hops_out(slot));
+                hops.map(|hop| hop.id).any(|link| Some(link) == next.link())
+            };
+            let Some(link) = route.step(aim.index() + 1).filter(is_open) else { return false };
+            aim = link;
+        }
+        (self.order.progress, self.aim) = (progress, Some((aim, cell)));
+        true
+    }
+
+    fn is_in_sight(&self, map: Ground, cell: Cell, step: &Step) -> bool {
+        let (view, layout) = (map.view, &map.view.layout);
+        let Some((from, to)) = layout
+            .slot(cell)
+            .zip(layout.slot(step.cell()))
+            .filter(|_| cell.floor == step.cell().floor)
+        else {
+            return false;
+        };
+        let delta = layout.lattice(to) - layout.lattice(from);
+        let line = Line::along(delta, view.rule.fan);
+        let (mut slot, mut dirs) = (from, line.dirs());
+        if !view.is_open(from) {
+            return line.steps <= 1
+                && (step.is_escape() || view.is_open(to))
+                && dirs.all(|dir| view.escapes(map.source, from).has(dir));
+        }
+        // A short cut must not lead over ground that the route went round.
+        let hazards = &self.order.query.hazards;
+        let dearest = view.at(from).ground.max(if line.steps > 1 { 0 } else { u8::MAX });
+        u32::from(line.steps) <= FURTHEST
+            && dirs.all(|dir| {
+                let is_legal = view.at(slot).moves.has(dir);
+                slot = layout.step(slot, dir);
+                is_legal
+                    && view.at(slot).ground <= dearest
+                    && (line.steps == 1 || !hazards.marks(layout.cell(slot)))
+            })
+    }
+}

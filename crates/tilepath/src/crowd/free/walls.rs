@@ -1,0 +1,84 @@
+//! Keeps a round body out of the cells that the movement rule closes to it.
+
+use super::Unit;
+use crate::{
+    movement::View,
+    space::{Dir, Dirs, Point, Slot},
+};
+
+/// A move of this many cells cannot skip a cell, or get round a corner unseen.
+pub(super) const LONGEST_MOVE: f64 = 0.25;
+
+impl Unit {
+    /// How far its position must stay from a cell on which it cannot stand.
+    fn clearance(&self) -> f64 {
+        (self.agent.radius - self.bulk).clamp(0.01, 0.499)
+    }
+
+    /// Moves as much of the way as the walls allow, sliding along them.
+    #[inline]
+    pub(super) fn slide(&mut self, view: &View, mut by: Point) {
+        let (layout, topology) = (&view.layout, view.layout.topology);
+        let Some(slot) = layout.slot(self.cell) else { return };
+        if by.dot(by) > LONGEST_MOVE * LONGEST_MOVE * 1.01 {
+            by = by * (LONGEST_MOVE / by.length());
+        }
+        let (footing, center) = (view.at(slot), topology.center(self.cell));
+        let mut offset = self.position + by - center;
+        let is_walled = footing.is_open() && footing.plain != view.open_ground();
+        if is_walled {
+            offset = keep_clear(view, slot, offset, self.clearance());
+        }
+        let Some(cell) =
+            topology.cell_at(center + offset).map(|cell| cell.on_floor(self.cell.floor))
+        else {
+            return;
+        };
+        let is_allowed = |dir| {
+            !is_walled
+                || if topology.sides().has(dir) {
+                    footing.moves.has(dir)
+                } else {
+                    is_open_corner(view, slot, dir)
+                }
+        };
+        if cell == self.cell
+            || layout.area.contains(cell)
+                && topology.direction(self.cell, cell).is_some_and(is_allowed)
+        {
+            (self.position, self.cell) = (center + offset, cell);
+        }
+    }
+}
+
+/// Whether both ways round a corner of a square are free.
+fn is_open_corner(view: &View, slot: Slot, diagonal: Dir) -> bool {
+    [1, -1].into_iter().all(|turn| {
+        let side = view.layout.step(slot, diagonal.turned(turn));
+        view.at(slot).moves.has(diagonal.turned(turn))
+            && view.at(side).moves.has(diagonal.turned(-turn))
+    })
+}
+
+/// Moves a point, given from its cell's centre, off the closed edges and corners of that cell.
+fn keep_clear(view: &View, slot: Slot, mut offset: Point, clearance: f64) -> Point {
+    let topology = view.layout.topology;
+    let closed = topology.sides().minus(view.at(slot).moves);
+    if !topology.is_hex() {
+        let corners =
+            Dirs::ALL.minus(Dirs::STRAIGHT).minus(closed.turned(1)).minus(closed.turned(-1));
+        for dir in corners {
+            let corner = topology.point(dir.delta()) * 0.5;
+            let (away, distance) = (offset - corner, offset.distance(corner));
+            if distance < clearance && distance > 0.0 && !is_open_corner(view, slot, dir) {
+                offset = corner + away * (clearance / distance);
+            }
+        }
+    }
+    // The edges of a hexagon are not at right angles, so one may undo a little of another's work.
+    for dir in closed.chain(closed.only_if(topology.is_hex())) {
+        let normal = topology.point(dir.delta());
+        offset = offset - normal * (offset.dot(normal) - (0.5 - clearance)).max(0.0);
+    }
+    offset
+}

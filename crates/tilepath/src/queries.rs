@@ -1,0 +1,14 @@
+//! The other questions that games ask of a grid.
+
+mod blocking;
+mod field;
+mod flee;
+mod flood;
+mod range;
+mod reach;
+mod sight;
+
+pub use field::Field;
+pub use range::MoveRange;
+pub use reach::Region;
+pub use sight::FieldOfView;

@@ -1,0 +1,96 @@
+use alloc::vec::Vec;
+
+use crate::{
+    grid::Grid,
+    map::ProfileId,
+    movement::{Ground, Overlay},
+    search::{Pathfinder, RouteQuery, Shape},
+    space::{Area, Cell, Slot},
+    tables::{Split, SplitCheck},
+};
+
+/// How many cells are flooded round the closed ones, to show that all is still joined.
+const LOCAL_ALLOWANCE: u32 = 400;
+
+impl Pathfinder {
+    /// Whether blocking these cells would leave some query that has a route now with none. The grid is
+    /// not changed. Blocking a query's start counts as cutting it off.
+    ///
+    /// It usually answers from the neighbourhood of the cells alone. Otherwise it searches for each query.
+    /// To do that in slices, run each with [`RouteQuery::avoid`] through [`Self::begin`].
+    ///
+    /// ```
+    /// use tilepath::{Cell, Grid, Pathfinder, RouteQuery, Topology};
+    ///
+    /// let grid = Grid::new(9, 2, Topology::default())?;
+    /// let creeps = [RouteQuery::new(Cell::new(0, 0), Cell::new(8, 0))];
+    /// let mut finder = Pathfinder::new();
+    /// assert!(!finder.would_block(&grid, &[Cell::new(4, 0)], &creeps));
+    /// assert!(finder.would_block(&grid, &[Cell::new(4, 0), Cell::new(4, 1)], &creeps));
+    /// # Ok::<(), tilepath::GridError>(())
+    /// ```
+    pub fn would_block<'a>(
+        &mut self,
+        grid: &Grid,
+        cells: &[Cell],
+        queries: impl IntoIterator<Item = &'a RouteQuery>,
+    ) -> bool {
+        let (mut overlay, mut judged, mut targets) =
+            (Overlay::default(), None::<(ProfileId, bool)>, Vec::new());
+        queries.into_iter().any(|query| {
+            let Some(open) = grid.ground(query.profile) else { return false };
+            if judged.is_none_or(|(profile, _)| profile != query.profile) {
+                overlay = Overlay::default();
+                cells.iter().for_each(|&cell| overlay.close(open.view, cell));
+                judged = Some((
+                    query.profile,
+                    leaves_all_joined(Ground { overlay: &overlay, ..open }, cells),
+                ));
+            }
+            let (start, size) = (query.start, open.view.rule.size());
+            if cells.iter().any(|&cell| Area::footprint(start, size).contains(cell)) {
+                return self.is_reachable(grid, query);
+            }
+            if judged.is_some_and(|(_, harmless)| harmless)
+                && query.is_plain()
+                && grid.is_open(query.profile, start)
+            {
+                query.goal.targets(open, &mut targets);
+                let is_spared = |&target: &Slot| overlay.is_open(open.view, target);
+                if targets.iter().all(is_spared) && !matches!(query.goal.0, Shape::Beside(_)) {
+                    return false;
+                }
+            }
+            let Ok(route) = self.find(grid, &query.bare()) else { return false };
+            let near = |area: Area| cells.iter().any(|&cell| area.grown(size + 2).contains(cell));
+            route.areas(0).any(near)
+                && self.find(grid, &query.bare().avoid(cells.iter().copied())).is_err()
+        })
+    }
+}
+
+/// Whether the cells that touched the closed ones are provably still joined to each other.
+fn leaves_all_joined(map: Ground, cells: &[Cell]) -> bool {
+    let Ground { source, view, overlay } = map;
+    if !view.is_symmetric() {
+        return false;
+    }
+    let mut seeds = Vec::new();
+    for closed in
+        cells.iter().flat_map(|&cell| view.layout.slots(Area::from(cell).anchors(view.rule.size())))
+    {
+        seeds.extend(
+            view.moves_out(closed)
+                .map(|step| step.other)
+                .filter(|&slot| overlay.is_open(view, slot)),
+        );
+    }
+    let touching = |slot, visit: &mut dyn FnMut(Slot)| {
+        overlay.moves_out(source, view, slot).for_each(|step| visit(step.other))
+    };
+    let mut has_pocket = false;
+    let split =
+        SplitCheck::default()
+            .run(seeds.into_iter(), &mut { LOCAL_ALLOWANCE }, touching, |_| has_pocket = true);
+    split == Split::Settled && !has_pocket
+}

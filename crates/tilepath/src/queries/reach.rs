@@ -1,0 +1,81 @@
+use alloc::vec::Vec;
+
+use crate::{
+    budget::Budget,
+    cost::Cost,
+    grid::Grid,
+    map::ProfileId,
+    search::{Pathfinder, RingScan, RouteQuery},
+    space::Cell,
+};
+
+/// A connected part of a grid, from [`Grid::region`]. It means nothing after an edit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Region(u16);
+
+impl Region {
+    /// A number that differs between the regions of a grid, to pick a colour by.
+    pub fn number(self) -> u32 {
+        self.0.into()
+    }
+}
+
+impl Grid {
+    /// The region of a cell that is open to a mover. It takes no search.
+    ///
+    /// No route joins two regions. One region may still lack some routes, because of one-way moves or
+    /// because an edit split it since the last [`Self::prepare`]. [`Pathfinder::is_reachable`] is exact.
+    pub fn region(&self, profile: ProfileId, cell: Cell) -> Option<Region> {
+        let (tables, slot) = self.tables(profile).zip(self.source.layout.slot(cell))?;
+        tables.view.is_open(slot).then(|| Region(tables.regions.labels().region(slot)))
+    }
+
+    /// The cell nearest to any other, on or off the grid, on which a mover can stand, if there is one.
+    /// Nearest is as for [`RouteQuery::or_nearest`]. It looks at the cells that are nearer.
+    pub fn nearest_open(&self, profile: ProfileId, cell: Cell) -> Option<Cell> {
+        if self.is_open(profile, cell) {
+            return Some(cell);
+        }
+        let (view, mut found) = (&self.tables(profile)?.view, Vec::new());
+        RingScan::new(cell).run(
+            view,
+            |slot| view.is_open(slot),
+            &mut found,
+            &mut Budget::unlimited(),
+        );
+        found.first().map(|&slot| view.layout.cell(slot))
+    }
+}
+
+impl RouteQuery {
+    /// Whether it has a route exactly when its ends are joined.
+    pub(super) fn is_plain(&self) -> bool {
+        self.hazards.is_empty() && self.limit == Some(Cost::NEVER) && self.goal.first_cell().is_ok()
+    }
+
+    /// The same question, when only whether it has a whole route matters.
+    pub(super) fn bare(&self) -> Self {
+        Self { nearest: false, straighten: false, radius: None, ..self.clone() }
+    }
+}
+
+impl Pathfinder {
+    /// Whether a query has a route all the way to its goal. Regions answer without a search where they
+    /// can. For a search in slices, use [`Self::begin`].
+    pub fn is_reachable(&mut self, grid: &Grid, query: &RouteQuery) -> bool {
+        let Some((map, tables)) = grid.ground(query.profile).zip(grid.tables(query.profile)) else {
+            return false;
+        };
+        let regions = tables.regions.labels();
+        match grid.region(query.profile, query.start) {
+            Some(Region(region))
+                if query.is_plain() && regions.is_exact() && map.view.is_symmetric() =>
+            {
+                let mut targets = Vec::new();
+                query.goal.targets(map, &mut targets);
+                targets.iter().any(|&target| regions.region(target) == region)
+            }
+            _ => self.find(grid, &query.bare()).is_ok(),
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! Sight runs between cell centres. At each step of the way it passes through the nearest cell, and on a
+//! tie it may keep to either side. That makes it mutual, and lets shadows be cast exactly, in whole numbers.
+
+use alloc::vec::Vec;
+use core::task::Poll;
+
+use crate::{
+    budget::{Budget, to_the_end},
+    collections::HashSet,
+    grid::Grid,
+    map::Revision,
+    space::{Area, Cell, Dir, Fan, Lattice, Line, Point, Topology},
+};
+
+fn fan(topology: Topology) -> Fan {
+    if topology.is_hex() { Fan::Six } else { Fan::Eight }
+}
+
+impl Grid {
+    /// Whether no cell between two others [blocks sight](crate::Tile::blocks_sight). It is the same both
+    /// ways, and false across floors or off the grid. Thin walls do not block sight, and neither do two
+    /// walls that meet only at a corner.
+    pub fn can_see(&self, from: Cell, to: Cell) -> bool {
+        let topology = self.topology();
+        if from.floor != to.floor || !self.area().contains(from) || !self.area().contains(to) {
+            return false;
+        }
+        let origin = topology.lattice(from);
+        let line = Line::along(topology.lattice(to) - origin, fan(topology));
+        let (steps, others) = (i64::from(line.steps), i64::from(line.others));
+        [0, 1].into_iter().any(|lean| {
+            (1..steps).all(|taken| {
+                let turned = ((2 * taken * others + steps - lean) / (2 * steps)) as i32;
+                let at = origin
+                    + line.main.delta() * (taken as i32 - turned)
+                    + line.other.delta() * turned;
+                !self.tile(topology.cell(at, from.floor)).blocks_sight()
+            })
+        })
+    }
+}
+
+/// A share of the way across a sector, as a fraction.
+#[derive(Clone, Copy, Debug)]
+struct Slope(i64, i64);
+
+impl Slope {
+    fn is_below(self, other: Self) -> bool {
+        self.0 * other.1 < other.0 * self.1
+    }
+}
+
+/// Light that has come as far as one row of the sector from `dir` to the next direction.
+#[derive(Clone, Copy, Debug)]
+struct Beam {
+    dir: Dir,
+    depth: i64,
+    low: Slope,
+    high: Slope,
+}
+
+/// The cells that can be seen from one: exactly those of [`Grid::can_see`], within a range and a cone.
+/// It costs time and memory for those cells only.
+///
+/// ```
+/// use tilepath::{Cell, FieldOfView, Grid, Point, Topology};
+///
+/// let mut grid = Grid::new(9, 9, Topology::default())?;
+/// grid.set_blocked(Cell::new(6, 4), true)?;
+/// let mut view = FieldOfView::new(Cell::new(4, 4), 5.0).cone(Point::new(1.0, 0.0), 90f64.to_radians());
+/// view.update(&grid);
+/// assert!(view.contains(Cell::new(7, 6)));
+/// assert!(!view.contains(Cell::new(7, 4)) && !view.contains(Cell::new(3, 4)));
+/// # Ok::<(), tilepath::GridError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct FieldOfView {
+    origin: Cell,
+    range: f64,
+    /// The direction, of length 1, and the cosine of half the angle.
+    cone: Option<(Point, f64)>,
+    beams: Vec<Beam>,
+    seen: Sightings,
+    walls: Sightings,
+    revision: Option<Revision>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Sightings {
+    order: Vec<Cell>,
+    set: HashSet<Cell>,
+}
+
+impl Sightings {
+    fn add(&mut self, cell: Cell) {
+        self.order.extend(self.set.insert(cell).then_some(cell));
+    }
+}
+
+impl FieldOfView {
+    /// From `origin`, as far as `range` cells from centre to centre. It is empty until it is updated, and
+    /// stays so for an origin off the grid or a negative or NaN range.
+    pub fn new(origin: Cell, range: f64) -> Self {
+        let (beams, seen, walls) = Default::default();
+        Self { origin, range, cone: None, beams, seen, walls, revision: None }
+    }
+
+    /// Keeps to a cone round `direction`, whose whole width is `angle` radians. With a direction of no
+    /// length, only the origin is seen.
+    #[must_use]
+    pub fn cone(self, direction: Point, angle: f64) -> Self {
+        let half = (angle / 2.0).clamp(0.0, core::f64::consts::PI);
+        Self {
+            cone: Some((direction * (1.0 / direction.length()), libm::cos(half))),
+            revision: None,
+            ..self
+        }
+    }
+
+    /// Brings it up to date with the grid. Only an edit within range makes it start again.
+    pub fn update(&mut self, grid: &Grid) {
+        to_the_end(|budget| self.update_some(grid, budget));
+    }
+
+    /// Does a slice of [`Self::update`].
+    pub fn update_some(&mut self, grid: &Grid, budget: &mut Budget) -> Poll<()> {
+        let (topology, area) = (grid.topology(), grid.area());
+        // No step covers less than 0.86 of a cell, and none crosses more than two rows.
+        let deepest = ((self.range / 0.86) as u32).min(2 * area.width() + area.height());
+        let near = Area::from(self.origin).grown(2 * deepest);
+        let edits = self.revision.replace(grid.revision()).and_then(|then| grid.edits_since(then));
+        if edits.is_none_or(|mut edits| edits.any(|cell| near.contains(cell))) {
+            (self.beams, self.seen, self.walls) = Default::default();
+            if area.contains(self.origin) && self.range >= 0.0 {
+                self.seen.add(self.origin);
+                self.beams.extend(fan(topology).dirs().map(|dir| Beam {
+                    dir,
+                    depth: 1,
+                    low: Slope(0, 1),
+                    high: Slope(1, 1),
+                }));
+            }
+        }
+        while !budget.is_spent() {
+            let Some(beam) = self.beams.pop() else { return Poll::Ready(()) };
+            if beam.depth <= deepest.into() {
+                budget.spend(self.cast(grid, beam));
+            }
+        }
+        if self.beams.is_empty() { Poll::Ready(()) } else { Poll::Pending }
+    }
+
+    /// Lights one row, and queues the beams that get past it. Returns the work that it took.
+    fn cast(&mut self, grid: &Grid, Beam { dir, depth, low, high }: Beam) -> u64 {
+        let (topology, mut open_from, mut is_on_grid) = (grid.topology(), None, false);
+        let (origin, across) =
+            (topology.lattice(self.origin), fan(topology).beside(dir, 1).delta() - dir.delta());
+        let first = (2 * depth * low.0 + low.1) / (2 * low.1);
+        let last = (2 * depth * high.0 + high.1 - 1) / (2 * high.1);
+        let beams = self.beams.len();
+        for at in first..=last {
+            let delta = dir.delta() * depth as i32 + across * at as i32;
+            let cell = topology.cell(origin + delta, self.origin.floor);
+            let (is_opaque, center) = (grid.tile(cell).blocks_sight(), Slope(at, depth));
+            // A line along the edge of a sheared map may pass just outside it.
+            is_on_grid |= grid.area().grown(2).contains(cell);
+            if grid.area().contains(cell) && self.covers(topology, delta) {
+                if !center.is_below(low) && !high.is_below(center) {
+                    self.seen.add(cell);
+                }
+                if is_opaque {
+                    self.walls.add(cell);
+                }
+            }
+            let edge = if at == first { low } else { Slope(2 * at - 1, 2 * depth) };
+            match (is_opaque, open_from) {
+                (false, None) => open_from = Some(edge),
+                (true, Some(low)) => {
+                    self.beams.push(Beam { dir, depth: depth + 1, low, high: edge });
+                    open_from = None;
+                }
+                _ => {}
+            }
+        }
+        self.beams.extend(open_from.map(|low| Beam { dir, depth: depth + 1, low, high }));
+        if !is_on_grid {
+            self.beams.truncate(beams);
+        }
+        2 * (last - first + 1) as u64
+    }
+
+    fn covers(&self, topology: Topology, delta: Lattice) -> bool {
+        let offset = topology.point(delta);
+        let distance = offset.length();
+        distance <= self.range * (1.0 + 1e-6)
+            && self.cone.is_none_or(|(axis, cosine)| offset.dot(axis) >= distance * (cosine - 1e-6))
+    }
+
+    /// Whether a cell is seen.
+    pub fn contains(&self, cell: Cell) -> bool {
+        self.seen.set.contains(&cell)
+    }
+
+    /// The cells that are seen, the origin first.
+    pub fn cells(&self) -> impl ExactSizeIterator<Item = Cell> + Clone {
+        self.seen.order.iter().copied()
+    }
+
+    /// The cells that block sight and of which some part is lit, though their centres may be hidden.
+    /// Show these too, so that the walls of a room have no gaps.
+    pub fn walls(&self) -> impl ExactSizeIterator<Item = Cell> + Clone {
+        self.walls.order.iter().copied()
+    }
+}

@@ -1,0 +1,139 @@
+//! The heights of one cell above the landmarks, and the bound that they give.
+
+use alloc::{vec, vec::Vec};
+use core::ops::{Deref, DerefMut};
+
+use crate::{
+    collections::heap_bytes,
+    cost::Cost,
+    intrinsics::{BIAS, widest},
+    movement::View,
+    space::{Dir, Slot},
+};
+
+pub(super) const LANES: usize = 8;
+/// Heights run from 0 to this, so that a gap between two, plus the bias, is the bits of a finite float.
+pub(super) const PEAK: i32 = 0x7e00_0000;
+
+pub(crate) type Heights = [i32; LANES];
+
+/// The heights of every slot, placed so that none straddles two cache lines. An aligned type would do
+/// that too, but could not take its zeroed pages from the system as they are first touched.
+#[derive(Clone, Debug)]
+pub(super) struct HeightTable {
+    values: Vec<i32>,
+    first: usize,
+}
+
+impl HeightTable {
+    pub fn new(slots: usize) -> Self {
+        let values = vec![0; (slots + 1) * LANES - 1];
+        Self { first: values.as_ptr().align_offset(size_of::<Heights>()) % LANES, values }
+    }
+
+    pub fn bytes(&self) -> usize {
+        heap_bytes(&self.values)
+    }
+}
+
+impl Deref for HeightTable {
+    type Target = [Heights];
+    #[inline(always)]
+    fn deref(&self) -> &[Heights] {
+        self.values[self.first..].as_chunks().0
+    }
+}
+
+impl DerefMut for HeightTable {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [Heights] {
+        self.values[self.first..].as_chunks_mut().0
+    }
+}
+
+/// What a move weighs, which is the same both ways, so that one height bounds routes towards a landmark
+/// and away from it. To lose little by that, half of each cell's cost is a toll: it is counted on leaving
+/// the cell, and taken off the bound again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Weights {
+    /// Half a step, or 0 once there are links: a free link onto a dear cell would weigh less than nothing.
+    half: i32,
+}
+
+impl Weights {
+    pub fn of(view: &View) -> Self {
+        Self { half: if view.hops.all().is_empty() { Cost::STRAIGHT.0 as i32 / 2 } else { 0 } }
+    }
+
+    pub fn suit(self, view: &View) -> bool {
+        self.half == 0 || self == Self::of(view)
+    }
+
+    /// Visits each cell joined to `slot`, with the weight between them and the direction, if it has one.
+    #[inline(always)]
+    pub fn for_each(self, view: &View, slot: Slot, mut visit: impl FnMut(Slot, i32, Option<Dir>)) {
+        let (footing, offsets) = (view.at(slot), view.layout.offsets(slot));
+        for dir in footing.moves.or(view.steps_in(slot)) {
+            let other = slot.shifted(offsets[dir.index()]);
+            let (a, b) = (footing.ground, view.at(other).ground);
+            visit(
+                other,
+                view.rule.step_cost(dir, a.min(b)).0 as i32 + self.half * i32::from(a.abs_diff(b)),
+                Some(dir),
+            );
+        }
+        if !view.hops.all().is_empty() {
+            let weight = |cost: Cost| i32::try_from(cost.0).unwrap_or(i32::MAX);
+            view.hops_out(slot).for_each(|hop| visit(hop.to, weight(hop.cost), None));
+            view.hops_in(slot).for_each(|hop| visit(hop.from, weight(hop.cost), None));
+        }
+    }
+}
+
+/// The range of heights over a set of targets.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Bounds {
+    low: Heights,
+    high: Heights,
+    /// The least half-cost among the targets.
+    toll: i64,
+    half: i64,
+}
+
+impl Bounds {
+    /// From the heights and the cost of each target. Lanes that are not `sound` are left out.
+    #[inline]
+    pub(super) fn over<'a>(
+        targets: impl Iterator<Item = (&'a Heights, u8)>,
+        sound: &Heights,
+        weights: Weights,
+    ) -> Self {
+        let (mut low, mut high, mut ground) = ([PEAK; LANES], [0; LANES], u8::MAX);
+        for (heights, cost) in targets {
+            low = core::array::from_fn(|lane| low[lane].min(heights[lane]));
+            high = core::array::from_fn(|lane| high[lane].max(heights[lane]));
+            ground = ground.min(cost);
+        }
+        Self {
+            low: core::array::from_fn(|lane| (low[lane] & sound[lane]) + BIAS),
+            high: core::array::from_fn(|lane| {
+                (high[lane] & sound[lane] | PEAK & !sound[lane]) - BIAS
+            }),
+            toll: i64::from(weights.half) * i64::from(ground),
+            half: weights.half.into(),
+        }
+    }
+
+    /// No route to a target is cheaper than this, from a cell of these heights whose cost is `ground`.
+    #[inline(always)]
+    pub fn estimate(&self, heights: &Heights, ground: u8) -> Cost {
+        Cost((self.widest_gap(heights).0 as i64 + self.toll - self.half * i64::from(ground)).max(0)
+            as u64)
+    }
+
+    /// The same where all ground costs the same.
+    #[inline(always)]
+    pub fn widest_gap(&self, heights: &Heights) -> Cost {
+        Cost(((widest(&self.low, &self.high, heights) - BIAS) as u32).into())
+    }
+}

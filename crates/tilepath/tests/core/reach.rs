@@ -1,0 +1,94 @@
+//! Reachability, the nearest open cell, and whether closing cells would block.
+
+use tilepath::*;
+
+use crate::{
+    ascii::{FOUR_WAY, Map, cells},
+    random::{Scene, for_seeds},
+};
+
+#[test]
+fn reachability_equals_dijkstra() {
+    for_seeds(150, |random| {
+        let (mut scene, mut finder) = (Scene::mixed(random, 14), Pathfinder::new());
+        for _ in 0..6 {
+            let mover = scene.mover();
+            let (start, aim) = (scene.open_cell(&mover), scene.aim(&mover));
+            let exists = scene
+                .world
+                .costs_from(&mover, start)
+                .into_keys()
+                .any(|cell| aim.is_met(&scene.world, &mover, cell));
+            let query = RouteQuery::new(start, aim.goal()).profile(mover.id).or_nearest();
+            assert_eq!(finder.is_reachable(&scene.grid, &query), exists);
+            (0..3).for_each(|_| scene.edit());
+            scene.upkeep();
+        }
+    });
+}
+
+#[test]
+fn the_nearest_open_cell_is_the_first_of_the_nearest() {
+    for_seeds(150, |random| {
+        let mut scene = Scene::mixed(random, 12);
+        let (mover, from) = (
+            scene.movers[0].clone(),
+            scene.cell().offset(scene.random.i32(-6..6), scene.random.i32(-6..6)),
+        );
+        let world = &scene.world;
+        let nearness = |cell: &Cell| {
+            (
+                cell.floor.abs_diff(from.floor),
+                world.center(*cell).distance(world.center(from)).powi(2).round() as u64,
+            )
+        };
+        let expected = world
+            .area
+            .cells()
+            .filter(|&cell| world.ground(&mover, cell).is_some())
+            .min_by_key(nearness);
+        assert_eq!(scene.grid.nearest_open(mover.id, from), expected);
+    });
+}
+
+#[test]
+fn would_block_equals_editing_and_searching() {
+    for_seeds(300, |random| {
+        let (mut scene, mut finder) = (Scene::mixed(random, 9), Pathfinder::new());
+        for _ in 0..5 {
+            let (movers, closing) = (
+                [scene.mover(), scene.mover()],
+                Vec::from_iter((0..scene.random.u8(1..4)).map(|_| scene.cell())),
+            );
+            let trips = movers.map(|mover| (scene.open_cell(&mover), scene.aim(&mover), mover));
+            let mut edited = scene.world.clone();
+            closing.iter().for_each(|cell| edited.tiles.get_mut(cell).unwrap().blocked = true);
+            let expected = trips.iter().any(|(start, aim, mover)| {
+                let [before, after] = [&scene.world, &edited].map(|world| {
+                    world
+                        .costs_from(mover, *start)
+                        .into_keys()
+                        .any(|cell| aim.is_met(world, mover, cell))
+                });
+                before && !after
+            });
+            let queries = trips
+                .each_ref()
+                .map(|(start, aim, mover)| RouteQuery::new(*start, aim.goal()).profile(mover.id));
+            assert_eq!(
+                finder.would_block(&scene.grid, &closing, &queries),
+                expected,
+                "{closing:?} {trips:?}"
+            );
+        }
+    });
+}
+
+#[test]
+fn asking_about_a_tower_changes_nothing() {
+    let map = Map::new("S.#.G/...../..#..", FOUR_WAY);
+    let before = map.grid.revision();
+    let blocks = |tower| Pathfinder::new().would_block(&map.grid, &cells([tower]), &[map.query()]);
+    assert!(blocks((2, 1)) && !blocks((0, 2)));
+    assert_eq!((map.grid.revision(), map.cost(map.query())), (before, 6.0));
+}
