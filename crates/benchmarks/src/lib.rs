@@ -1,5 +1,6 @@
 //! What the benchmarks share: maps, the `pathfinding` baseline, and reporting.
 
 pub mod baseline;
+pub mod crowds;
 pub mod maps;
 pub mod report;

@@ -44,3 +44,20 @@ fn every_query_gives_a_legal_route_of_the_published_length() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs TILEPATH_DATA"]
+fn a_crowd_on_a_tenth_of_the_cells_arrives_without_overlap() {
+    let maps = maps::public(true).expect("TILEPATH_DATA is set");
+    assert!(!maps.is_empty());
+    for (map, mixed_speeds) in maps.iter().flat_map(|map| [(map, false), (map, true)]) {
+        let outcome = tilepath_benchmarks::crowds::tile_run(map, 0.1, mixed_speeds);
+        assert_eq!(
+            (outcome.overlaps, outcome.arrived + outcome.reported),
+            (0, outcome.agents),
+            "{}",
+            map.name
+        );
+        assert!(outcome.arrived * 100 >= outcome.agents * 99, "{} {outcome:?}", map.name);
+    }
+}

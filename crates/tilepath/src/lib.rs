@@ -29,7 +29,7 @@ pub use map::{
     Tile,
 };
 pub use moving_ai::MapTextError;
-pub use queries::{Field, FieldOfView, MoveRange, Region};
+pub use queries::{Field, FieldOfView, MoveRange, Region, Repeat};
 pub use route::{Cells, Follower, Pace, Route, RouteChange, Step, Stride};
 #[cfg(feature = "serde")]
 pub use save::{FORMAT_VERSION, Save, SaveError};

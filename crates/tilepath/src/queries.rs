@@ -4,11 +4,13 @@ mod blocking;
 mod field;
 mod flee;
 mod flood;
+mod patrol;
 mod range;
 mod reach;
 mod sight;
 
 pub use field::Field;
+pub use patrol::Repeat;
 pub use range::MoveRange;
 pub use reach::Region;
 pub use sight::FieldOfView;

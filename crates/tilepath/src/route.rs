@@ -107,6 +107,10 @@ impl Route {
         Self { legs, end, steps, cost, goal: None, ..*self }
     }
 
+    pub(crate) fn prefetch(&self) {
+        self.legs.iter().take(6).for_each(crate::intrinsics::prefetch);
+    }
+
     pub(crate) fn turns(&self) -> usize {
         self.legs.len()
     }

@@ -166,12 +166,14 @@ fn check_length(bytes: usize) -> Result<(), SaveError> {
 fn read_ron<T: DeserializeOwned>(text: &str, kind: &'static str) -> Result<T, SaveError> {
     check_length(text.len())?;
     let text = text.trim_start_matches('\u{feff}').trim_end();
-    let fault = |error: ron::error::SpannedError| {
-        let last_line = text.lines().count().max(1);
-        let is_at_end = (error.span.end.line, error.span.end.col)
-            > (last_line, text.lines().last().map_or(0, |line| line.chars().count()));
-        if is_at_end && !text.ends_with("\n)") { SaveError::Truncated } else { malformed(error) }
+    // A parser blames a file that is cut short on whatever it was reading at the time.
+    let is_unclosed = || {
+        text.is_empty()
+            || text.starts_with('(')
+                && text.matches('(').count() > text.matches(')').count()
+                && !text.ends_with("\n)")
     };
+    let fault = |error| if is_unclosed() { SaveError::Truncated } else { malformed(error) };
     ron::from_str::<Header>(text).map_err(fault)?.check(kind)?;
     ron::from_str::<File<T>>(text).map(|file| file.data).map_err(fault)
 }

@@ -38,6 +38,7 @@ impl CrowdAgent {
 
     /// Its radius in cells, in a [`FreeCrowd`](super::FreeCrowd). The default is 0.4. It must be above 0
     /// and at most half the profile's size, so that the agent fits wherever its routes lead.
+    /// Hexagons have short edges, so there it keeps no more than 0.24 from walls.
     pub fn radius(self, radius: f64) -> Self {
         Self { radius, ..self }
     }

@@ -3,6 +3,7 @@
 //! Each slice of time picks a wanted velocity from the route, bends it round the neighbours, and eases
 //! what overlap is left. Walls have the last word on every move, so they are hard where agents are soft.
 
+mod body;
 mod guide;
 mod neighbors;
 mod orca;
@@ -14,8 +15,8 @@ use alloc::vec::Vec;
 
 pub use self::orca::Disc;
 use self::{
+    body::Body,
     neighbors::Neighbors,
-    slice::Body,
     unit::{Task, Unit},
 };
 use super::{
@@ -66,7 +67,11 @@ pub struct FreeCrowd {
     settled: HashMap<Cell, u32>,
     replanner: Replanner,
     revision: Revision,
+    /// This slice's bodies in the order of their units, the same sorted by place, and where each went.
+    unsorted: Vec<Body>,
     bodies: Vec<Body>,
+    places: Vec<u32>,
+    shifts: Vec<Point>,
     neighbors: Neighbors,
     events: Vec<CrowdEvent>,
 }
@@ -151,7 +156,7 @@ impl FreeCrowd {
         route: Route,
     ) -> Result<(), CrowdError> {
         self.unsettle(id)?.task =
-            Some(Task::new(Order { query: query.clone(), route, progress: 0 }).into());
+            Some(Task::new(Order { query: query.clone(), route, progress: 0 }));
         Ok(())
     }
 

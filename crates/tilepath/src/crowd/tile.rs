@@ -28,10 +28,11 @@ use super::{
 use crate::{
     collections::{Handle, Slab},
     grid::Grid,
+    intrinsics::prefetch,
     map::Revision,
     route::Route,
     search::RouteQuery,
-    space::{Area, Cell, Point},
+    space::{Area, Cell, Dir, Point},
 };
 
 /// Agents that move from cell to cell and never share one, pass through each other or cross on a diagonal.
@@ -198,7 +199,7 @@ impl TileCrowd {
             .as_ref()
             .filter(|task| task.order.query.goal == query.goal)
             .map(|task| task.age);
-        self.orders_given += 1;
+        (self.orders_given, member.nap) = (self.orders_given + 1, 0.0);
         self.groups.leave(member.settled_at.take());
         let order = Order { query: query.clone(), route, progress: 0 };
         member.task = Some(Task::new(order, kept.unwrap_or(self.orders_given), member.cell).into());
@@ -243,10 +244,43 @@ impl TileCrowd {
             self.advance(seconds);
             let mut turns = core::mem::take(&mut self.turns);
             turns.sort_unstable();
-            turns.drain(..).for_each(|(_, id)| self.decide(grid, id, seconds));
+            for (at, &(_, id)) in turns.iter().enumerate() {
+                self.fetch_ahead(grid, &turns[at..]);
+                self.decide(grid, id, seconds);
+            }
+            turns.clear();
             self.turns = turns;
         }
         &self.events
+    }
+
+    /// Starts loading what the turns after this one will read. A large crowd does not fit in the cache.
+    #[inline]
+    fn fetch_ahead(&self, grid: &Grid, turns: &[(Rank, Handle)]) {
+        let member = |ahead: usize| self.members.get(turns.get(ahead)?.1);
+        if let Some(task) = member(4).and_then(|member| member.task.as_deref()) {
+            prefetch(&task.order.query.hazards);
+            prefetch(&task.order.route);
+            prefetch(&task.order.progress);
+            prefetch(&task.ahead);
+            prefetch(&task.waited);
+        }
+        if let Some((member, task)) =
+            member(2).and_then(|member| Some((member, member.task.as_deref()?)))
+        {
+            task.ahead.iter().step_by(3).for_each(prefetch);
+            task.order.route.prefetch();
+            if let Some((map, slot)) =
+                grid.ground(member.agent.profile).zip(grid.source.layout.slot(member.cell))
+            {
+                for slot in
+                    [Dir::NORTH, Dir::EAST, Dir::SOUTH].map(|dir| map.view.layout.step(slot, dir))
+                {
+                    map.view.prefetch(slot);
+                    self.owners.prefetch(slot);
+                }
+            }
+        }
     }
 
     /// The cell that an agent stands on, or is stepping to.

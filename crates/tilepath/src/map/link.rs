@@ -3,7 +3,7 @@ use crate::{collections::Handle, space::Cell};
 
 /// A kind of link, such as stairs or a vent. The numbers are the game's own; links start as 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
 pub struct LinkKind(pub u8);
 
 /// Names a link of one grid. It stays valid when the grid is cloned, or saved and loaded.

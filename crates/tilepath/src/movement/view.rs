@@ -195,6 +195,11 @@ impl View {
         if self.is_uniform { self.cheapest } else { self.at(slot).ground }
     }
 
+    #[inline]
+    pub fn prefetch(&self, slot: Slot) {
+        crate::intrinsics::prefetch(&self.footings[slot.index()]);
+    }
+
     pub fn is_uniform(&self) -> bool {
         self.is_uniform
     }

@@ -5,6 +5,10 @@ use crate::{
     space::{Cell, Dirs, Point},
 };
 
+/// How near, in cells, a body that steers must come to a step on the way, and to the last one.
+const NEAR_A_STEP: f64 = 0.2;
+const NEAR_THE_END: f64 = 0.05;
+
 /// How fast a mover goes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
@@ -228,6 +232,45 @@ impl Follower {
                     *position = next.point();
                     self.reach(next);
                     entered(next);
+                }
+            }
+        }
+    }
+
+    /// The velocity to ask of a physics engine for the next `seconds`, for a mover at `position`.
+    ///
+    /// A step counts as reached once the mover is near it, and `entered` gets it. A link is never taken:
+    /// move the body and call [`Self::advance`].
+    pub fn steer(
+        &mut self,
+        position: Point,
+        seconds: f64,
+        pace: Pace,
+        mut entered: impl FnMut(Step),
+    ) -> (Point, Stride) {
+        loop {
+            let next = self.next_step();
+            let walked = next.filter(|next| next.link().is_none() && !self.returning);
+            let aim = walked.unwrap_or(self.reached);
+            let (distance, speed) = (position.distance(aim.point()), pace.over(aim.ground()));
+            let is_last = next.is_none()
+                || walked.is_some_and(|next| next.index() == self.route.step_count());
+            if distance > if is_last { NEAR_THE_END } else { NEAR_A_STEP } {
+                let velocity = (aim.point() - position) * (speed / distance).min(1.0 / seconds);
+                return (velocity, Stride::Walking { to: aim.point(), seconds: distance / speed });
+            }
+            match (walked, next.map(|next| next.link())) {
+                (Some(step), _) => {
+                    self.reach(step);
+                    entered(step);
+                }
+                (_, Some(None)) => self.returning = false,
+                (_, Some(Some(link))) => return (Point::ZERO, Stride::AtLink { link }),
+                (_, None) => {
+                    return (
+                        Point::ZERO,
+                        if self.is_finished() { Stride::Finished } else { Stride::Halted },
+                    );
                 }
             }
         }

@@ -1,19 +1,19 @@
-use core::fmt;
+use core::{cmp::Ordering, fmt};
 
 /// A place on a grid: signed `x` and `y`, and a floor.
 ///
 /// Cells order by floor, then `y`, then `x`. That order breaks ties wherever the library must pick one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Cell {
+    /// The column.
+    pub x: i32,
+    /// The row.
+    pub y: i32,
     /// The storey. Only links lead from one floor to another.
     #[cfg_attr(feature = "serde", serde(default))]
     pub floor: i32,
-    /// The row.
-    pub y: i32,
-    /// The column.
-    pub x: i32,
 }
 
 impl Cell {
@@ -38,6 +38,20 @@ impl Cell {
     pub(crate) fn tamed(self) -> Self {
         let tame = |value: i32| value.clamp(-(1 << 28), 1 << 28);
         Self { x: tame(self.x), y: tame(self.y), floor: tame(self.floor) }
+    }
+}
+
+impl Ord for Cell {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.floor, self.y, self.x).cmp(&(other.floor, other.y, other.x))
+    }
+}
+
+impl PartialOrd for Cell {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

@@ -156,11 +156,12 @@ fn a_group_settles_round_its_goal_and_comes_to_rest() {
             (0..60).map(|at| run.walker(&grid, Cell::new(at % 6, at / 6 + 7), goal, 4.0)).collect();
         assert_eq!(run.finish(&grid), 60);
         (0..10).for_each(|_| run.tick(&grid, 0.1));
-        let furthest = ids
+        let distances = ids
             .iter()
-            .map(|&id| run.crowd.position(&grid, id).unwrap().0.distance(topology.center(goal)))
-            .fold(0.0, f64::max);
-        assert!(furthest < 8.5, "{furthest} on {topology:?}");
+            .map(|&id| run.crowd.position(&grid, id).unwrap().0.distance(topology.center(goal)));
+        // A full disc of 60 cells has a radius of 4.4, and its cells lie 2.9 from the centre on average.
+        let (mean, most) = (distances.clone().sum::<f64>() / 60.0, distances.fold(0.0, f64::max));
+        assert!(mean < 4.0 && most < 2.0 * 4.4, "{mean} and {most} on {topology:?}");
         assert!(run.crowd.tick(&grid, 1.0).is_empty());
     }
 }

@@ -1,13 +1,13 @@
 //! Turns a route into the velocity that an agent would take if it were alone.
 
-use super::{Task, Unit};
+use super::{Task, Unit, walls::way_round};
 use crate::{
     crowd::{AgentId, CrowdEvent, order::Replanner},
     grid::Grid,
     movement::Ground,
     route::Step,
     search::RouteError,
-    space::{Cell, Line, Point},
+    space::{Cell, Diagonals, Line, Point},
 };
 
 /// How many steps along its route an agent looks for one to head straight for.
@@ -52,7 +52,7 @@ impl Unit {
             }
         }
         let Some((aim, _)) = task.aim else { return Point::ZERO };
-        if let Some(link) = aim.link().filter(|_| aim.index() > task.order.progress) {
+        if let Some(link) = aim.link().filter(|_| task.is_link_next) {
             if self.agent.pace.stops_at_links && !task.may_cross {
                 if !core::mem::replace(&mut task.is_at_link, true) {
                     events.push(CrowdEvent::AtLink { agent: id, link, to: aim.cell() });
@@ -65,20 +65,22 @@ impl Unit {
             }
             return Point::ZERO;
         }
-        let (layout, topology) = (&map.view.layout, map.view.layout.topology);
+        let (view, topology, slot) = (map.view, grid.topology(), map.view.layout.slot(self.cell));
         // One that is getting nowhere may be up against a corner, so it goes by the next cell's centre.
-        let line = Line::along(
-            topology.lattice(aim.cell()) - topology.lattice(self.cell),
-            map.view.rule.fan,
-        );
-        let by_way_of = line
+        let by_way_of = slot.filter(|_| task.stalled > 1.0).and_then(|slot| {
+            let dir = Line::along(
+                topology.lattice(aim.cell()) - topology.lattice(self.cell),
+                view.rule.fan,
+            )
             .dirs()
-            .next()
-            .filter(|_| task.stalled > 2.0)
-            .map(|dir| topology.center(topology.step(self.cell, dir)));
+            .next()?;
+            Some(
+                topology
+                    .center(topology.step(self.cell, way_round(view, slot, dir).unwrap_or(dir))),
+            )
+        });
         let to = by_way_of.unwrap_or(aim.point()) - self.position;
-        let speed =
-            self.agent.pace.over(layout.slot(self.cell).map_or(1, |slot| map.view.at(slot).ground));
+        let speed = self.agent.pace.over(slot.map_or(1, |slot| view.ground_or_only(slot)));
         to * (speed / to.length()).min(1.0 / seconds)
     }
 }
@@ -125,6 +127,8 @@ impl Task {
             let Some(link) = route.step(aim.index() + 1).filter(is_open) else { return false };
             aim = link;
         }
+        self.is_link_next = aim.link().is_some() && aim.index() > progress;
+        (self.end, self.steps_left) = (route.end(), route.step_count() - aim.index());
         (self.order.progress, self.aim) = (progress, Some((aim, cell)));
         true
     }
@@ -148,10 +152,13 @@ impl Task {
         }
         // A short cut must not lead over ground that the route went round.
         let hazards = &self.order.query.hazards;
-        let dearest = view.at(from).ground.max(if line.steps > 1 { 0 } else { u8::MAX });
+        let cuts_corners = view.rule.diagonals > Diagonals::BothSidesOpen;
+        let dearest =
+            if line.steps > 1 { view.at(from).ground.min(view.at(to).ground) } else { u8::MAX };
         u32::from(line.steps) <= FURTHEST
             && dirs.all(|dir| {
-                let is_legal = view.at(slot).moves.has(dir);
+                let is_legal = view.at(slot).moves.has(dir)
+                    && (line.steps == 1 || !cuts_corners || way_round(view, slot, dir).is_none());
                 slot = layout.step(slot, dir);
                 is_legal
                     && view.at(slot).ground <= dearest

@@ -1,76 +1,82 @@
 use alloc::vec::Vec;
 
+use super::{body::Body, orca::MOST_NEIGHBORS};
 use crate::space::Point;
 
-/// How many of the nearest agents each one reckons with.
-pub(super) const MOST_NEIGHBORS: usize = 8;
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Binned {
-    center: Point,
-    floor: i32,
-    index: u32,
-}
-
-/// The nearest agents of each, found through square bins that wrap round a table of fixed size.
+/// The nearest bodies of each, found through square bins that wrap round a table of fixed size.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Neighbors {
-    /// Where each bin ends in `binned`.
+    /// Where each bin ends in the sorted bodies.
     ends: Vec<u32>,
-    binned: Vec<Binned>,
+    centers: Vec<(Point, i32)>,
     lists: Vec<([u32; MOST_NEIGHBORS], u8)>,
 }
 
 impl Neighbors {
-    /// Finds, for each agent, the nearest within `reach` on its floor.
+    /// Sorts bodies by bin, so that neighbours lie near each other in memory too, and finds for each the
+    /// nearest within `reach` on its floor. `places` gets where each body went.
     pub fn find(
         &mut self,
-        agents: impl ExactSizeIterator<Item = (Point, i32)> + Clone,
+        unsorted: &[Body],
+        bodies: &mut Vec<Body>,
+        places: &mut Vec<u32>,
         reach: f64,
     ) {
-        let count = agents.len();
-        let side = (2 * count).isqrt().next_power_of_two().max(4);
+        let side = (2 * unsorted.len()).isqrt().next_power_of_two().max(4);
         // The shift makes coordinates positive, so that a cast rounds them down.
-        let place = |value: f64| ((value + f64::from(1 << 27)) * (1.0 / reach)) as u64 as usize;
+        let place = |value: f64| ((value + f64::from(1 << 27)) * (1.0 / reach)) as u32 as usize;
         let bin = |column: usize, row: usize, floor: i32| {
-            (row.wrapping_add((floor as usize).wrapping_mul(7)) % side) * side + column % side
+            (row.wrapping_add((floor as usize).wrapping_mul(7)) & (side - 1)) * side
+                + (column & (side - 1))
         };
+        places.clear();
+        places.extend(unsorted.iter().map(|body| {
+            bin(place(body.disc.position.x), place(body.disc.position.y), body.cell.floor) as u32
+        }));
         self.ends.clear();
         self.ends.resize(side * side + 1, 0);
-        agents.clone().for_each(|(center, floor)| {
-            self.ends[bin(place(center.x), place(center.y), floor) + 1] += 1
-        });
+        places.iter().for_each(|&bin| self.ends[bin as usize + 1] += 1);
         self.ends.iter_mut().fold(0, |before, end| {
             *end += before;
             *end
         });
-        self.binned.resize(count, Binned::default());
-        for ((center, floor), index) in agents.zip(0..) {
-            let next = &mut self.ends[bin(place(center.x), place(center.y), floor)];
-            self.binned[*next as usize] = Binned { center, floor, index };
+        bodies.resize(unsorted.len(), Body::default());
+        for (body, place) in unsorted.iter().zip(places) {
+            let next = &mut self.ends[*place as usize];
+            (bodies[*next as usize], *place) = (*body, *next);
             *next += 1;
         }
-        self.lists.resize(count, Default::default());
-        for me in &self.binned {
-            let (column, row) = (place(me.center.x), place(me.center.y));
+        self.centers.clear();
+        self.centers.extend(bodies.iter().map(|body| (body.disc.position, body.cell.floor)));
+        self.lists.clear();
+        for (me, &(center, floor)) in self.centers.iter().enumerate() {
+            let (column, row) = (place(center.x), place(center.y));
             let mut nearest = Nearest { found: [(reach * reach, 0); MOST_NEIGHBORS], count: 0 };
-            // Its own bin comes first, so that few later agents are near enough to count.
-            for (dx, dy) in [(1, 1), (0, 1), (2, 1), (1, 0), (1, 2), (0, 0), (2, 0), (0, 2), (2, 2)]
-            {
-                let bin = bin(column + dx - 1, row + dy - 1, me.floor);
-                let first = bin.checked_sub(1).map_or(0, |before| self.ends[before]);
-                for other in &self.binned[first as usize..self.ends[bin] as usize] {
-                    let offset = other.center - me.center;
-                    if offset.dot(offset) < nearest.found[MOST_NEIGHBORS - 1].0
-                        && other.floor == me.floor
-                        && other.index != me.index
+            let mut scan = |first: usize, last: usize| {
+                let start = first.checked_sub(1).map_or(0, |before| self.ends[before]);
+                for (&(there, its_floor), other) in
+                    self.centers[start as usize..self.ends[last] as usize].iter().zip(start..)
+                {
+                    let squared = (there - center).dot(there - center);
+                    if (squared < nearest.found[MOST_NEIGHBORS - 1].0)
+                        & (its_floor == floor)
+                        & (other as usize != me)
                     {
-                        nearest.add(offset.dot(offset), other.index);
+                        nearest.add(squared, other);
                     }
                 }
+            };
+            // Its own row comes first, so that few later bodies are near enough to count.
+            for row in [row, row - 1, row + 1] {
+                let (first, last) = (bin(column - 1, row, floor), bin(column + 1, row, floor));
+                if first < last {
+                    scan(first, last);
+                } else {
+                    scan(first, first | (side - 1));
+                    scan(last & !(side - 1), last);
+                }
             }
-            self.lists[me.index as usize] =
-                (nearest.found.map(|(_, index)| index), nearest.count as u8);
+            self.lists.push((nearest.found.map(|(_, index)| index), nearest.count as u8));
         }
     }
 

@@ -4,12 +4,12 @@
 //! wanted one. Where none is allowed, the paper spreads the fault evenly. Here the furthest neighbours
 //! are dropped instead, which is cheaper and keeps a crush flowing.
 
-use core::hint::select_unpredictable as select;
+use wide::{f32x4, f32x8};
 
 use crate::space::Point;
 
-/// The most neighbours that are heeded.
-const MOST: usize = 16;
+/// How many neighbours are heeded: one for each lane of a vector.
+pub(super) const MOST_NEIGHBORS: usize = 8;
 
 /// A round body, for steering without a [`FreeCrowd`](super::FreeCrowd): with a physics engine, say.
 /// Any one unit of length will do.
@@ -26,11 +26,44 @@ pub struct Disc {
     pub yielding: f64,
 }
 
-/// The velocities `v` for which `v · normal` is at least `offset`.
-#[derive(Clone, Copy, Default)]
-struct HalfPlane {
-    normal: Point,
-    offset: f64,
+/// A vector for each neighbour.
+#[derive(Clone, Copy)]
+struct Vectors {
+    x: f32x8,
+    y: f32x8,
+}
+
+impl Vectors {
+    #[inline(always)]
+    fn all([x, y]: [f32; 2]) -> Self {
+        Self { x: x.into(), y: y.into() }
+    }
+
+    #[inline(always)]
+    fn dot(self, other: Self) -> f32x8 {
+        self.x * other.x + self.y * other.y
+    }
+}
+
+/// For each neighbour, the velocities `v` for which `v · normal` is at least `offset`.
+struct HalfPlanes {
+    normal: Vectors,
+    offset: f32x8,
+}
+
+#[inline(always)]
+fn narrow(point: Point) -> [f32; 2] {
+    [point.x as f32, point.y as f32]
+}
+
+#[inline(always)]
+fn columns([a, b, c, d, e, f, g, h]: [f32x4; 8]) -> [f32x8; 4] {
+    let (first, second) = (f32x4::transpose([a, b, c, d]), f32x4::transpose([e, f, g, h]));
+    let join = |at: usize| {
+        let ([a, b, c, d], [e, f, g, h]) = (first[at].to_array(), second[at].to_array());
+        f32x8::from([a, b, c, d, e, f, g, h])
+    };
+    [join(0), join(1), join(2), join(3)]
 }
 
 impl Disc {
@@ -42,7 +75,7 @@ impl Disc {
     /// The velocity nearest to `wanted`, and no faster than `speed`, that meets no neighbour within
     /// `horizon` seconds if they all steer likewise.
     ///
-    /// List the nearest first. The first 16 are heeded, and later ones are ignored if not all can be
+    /// List the nearest first. The first 8 are heeded, and later ones are ignored if not all can be
     /// avoided. It allocates nothing. If an input is not finite, the answer is to stand still.
     #[inline]
     pub fn steer(
@@ -52,71 +85,102 @@ impl Disc {
         horizon: f64,
         neighbors: impl IntoIterator<Item = Disc>,
     ) -> Point {
-        let (mut planes, mut count, rate) = ([HalfPlane::default(); MOST], 0, 1.0 / horizon);
-        for (plane, other) in planes.iter_mut().zip(neighbors) {
-            *plane = self.half_plane(&other, rate);
+        let (mut motions, mut bodies, mut count) =
+            ([f32x4::ZERO; MOST_NEIGHBORS], [f32x4::ZERO; MOST_NEIGHBORS], 0);
+        for ((motion, body), other) in motions.iter_mut().zip(&mut bodies).zip(neighbors) {
+            let ([x, y], [u, v]) =
+                (narrow(other.position - self.position), narrow(self.velocity - other.velocity));
+            (*motion, *body) = (
+                [x, y, u, v].into(),
+                [other.radius as f32, other.yielding as f32, 0.0, 0.0].into(),
+            );
             count += 1;
         }
+        let ([x, y, u, v], [radius, yielding, ..]) = (columns(motions), columns(bodies));
+        let lanes = [x, y, u, v, radius, yielding];
         let too_fast = wanted.dot(wanted) > speed * speed;
         let wanted = if too_fast { wanted * (speed / wanted.length()) } else { wanted };
-        let mut best = wanted;
-        for (at, plane) in planes[..count].iter().enumerate() {
-            if best.dot(plane.normal) < plane.offset {
-                let Some(better) = best_on_edge(plane, &planes[..at], wanted, speed) else { break };
-                best = better;
-            }
-        }
+        let bent = (count > 0).then(|| {
+            self.half_planes(lanes, 1.0 / horizon as f32).nearest(
+                count,
+                narrow(wanted),
+                speed as f32,
+            )
+        });
+        let best = bent.flatten().map_or(wanted, |[x, y]| Point::new(x.into(), y.into()));
         if best.is_finite() { best } else { Point::ZERO }
     }
 
     #[inline(always)]
-    fn half_plane(&self, other: &Self, rate: f64) -> HalfPlane {
-        let (to, closing) = (other.position - self.position, self.velocity - other.velocity);
-        let (reach, squared) = (self.radius + other.radius, to.dot(to));
+    fn half_planes(&self, [x, y, u, v, radius, yielding]: [f32x8; 6], rate: f32) -> HalfPlanes {
+        let (to, closing) = (Vectors { x, y }, Vectors { x: u, y: v });
+        let (reach, squared) = (radius + self.radius as f32, to.dot(to));
         // The velocities that collide form a cone with a round tip. This is the way out from the tip's centre.
-        let from_tip = closing - to * rate;
-        let (along, tip_squared) = (from_tip.dot(to), from_tip.dot(from_tip));
-        let is_at_tip = (squared <= reach * reach)
-            | (along < 0.0) & (along * along > reach * reach * tip_squared);
-        let root = libm::sqrt(select(is_at_tip, tip_squared, squared - reach * reach));
+        let from_tip = Vectors { x: u - x * rate, y: v - y * rate };
+        let (along, tip_squared, reach_squared) =
+            (from_tip.dot(to), from_tip.dot(from_tip), reach * reach);
+        let is_at_tip = squared.simd_le(reach_squared)
+            | along.simd_lt(0.0) & (along * along).simd_gt(reach_squared * tip_squared);
+        let root = is_at_tip.select(tip_squared, squared - reach_squared).sqrt();
         // A dead heat passes on the right, so that two who meet head-on agree.
-        let side = select(to.cross(from_tip) > 0.0, root, -root);
-        let from_side = to.left() * side - to * reach;
-        let (direction, length) = (
-            Point::new(
-                select(is_at_tip, from_tip.x, from_side.x),
-                select(is_at_tip, from_tip.y, from_side.y),
-            ),
-            select(is_at_tip, root, squared),
-        );
-        let total = self.yielding + other.yielding;
-        // One division serves both the normal and the share.
-        let inverse = 1.0 / (length * total).max(f64::MIN_POSITIVE);
-        let (normal, share) = (direction * (inverse * total), self.yielding * length * inverse);
-        let needed = select(is_at_tip, reach * rate - root, -closing.dot(normal));
-        HalfPlane { normal, offset: self.velocity.dot(normal) + needed * share }
+        let side = (x * from_tip.y).simd_gt(y * from_tip.x).select(root, -root);
+        let tiny = f32x8::from(f32::MIN_POSITIVE);
+        let scale = f32x8::ONE / (is_at_tip.select(root, squared) + tiny);
+        let normal = Vectors {
+            x: is_at_tip.select(from_tip.x, -(y * side) - x * reach) * scale,
+            y: is_at_tip.select(from_tip.y, x * side - y * reach) * scale,
+        };
+        let needed = is_at_tip.select(reach * rate - root, -closing.dot(normal));
+        let share = f32x8::from(self.yielding as f32) / (yielding + self.yielding as f32 + tiny);
+        HalfPlanes {
+            normal,
+            offset: Vectors::all(narrow(self.velocity)).dot(normal) + needed * share,
+        }
     }
 }
 
-/// The velocity on a half-plane's edge that is nearest to the wanted one and keeps to the earlier ones.
-#[inline]
-fn best_on_edge(
-    plane: &HalfPlane,
-    earlier: &[HalfPlane],
-    wanted: Point,
-    speed: f64,
-) -> Option<Point> {
-    let (foot, along) = (plane.normal * plane.offset, plane.normal.left());
-    let half_chord = libm::sqrt(
-        Some(speed * speed - plane.offset * plane.offset).filter(|&squared| squared >= 0.0)?,
-    );
-    let (mut least, mut most) = (-half_chord, half_chord);
-    for other in earlier {
-        let slope = along.dot(other.normal);
-        let limit = (other.offset - foot.dot(other.normal)) / slope;
-        least = select((slope >= 0.0) & (limit > least), limit, least);
-        most = select((slope < 0.0) & (limit < most), limit, most);
+impl HalfPlanes {
+    /// The allowed velocity nearest to the wanted one, or `None` if that needs no change.
+    #[inline(always)]
+    fn nearest(&self, count: usize, wanted: [f32; 2], speed: f32) -> Option<[f32; 2]> {
+        let (mut best, mut unchecked) = (None, (1 << count) - 1);
+        loop {
+            let broken = Vectors::all(best.unwrap_or(wanted))
+                .dot(self.normal)
+                .simd_lt(self.offset)
+                .to_bitmask()
+                & unchecked;
+            let at = broken.trailing_zeros() as usize;
+            let Some(better) =
+                (broken != 0).then(|| self.nearest_on_edge(at, wanted, speed)).flatten()
+            else {
+                return best;
+            };
+            (best, unchecked) = (Some(better), unchecked & !1 << at);
+        }
     }
-    let at = along.dot(wanted);
-    (least <= most).then(|| foot + along * select(at < least, least, select(at > most, most, at)))
+
+    /// The velocity on one half-plane's edge that is nearest to the wanted one and keeps to the earlier ones.
+    #[inline(always)]
+    fn nearest_on_edge(&self, at: usize, wanted: [f32; 2], speed: f32) -> Option<[f32; 2]> {
+        let lane = |lanes: &f32x8| lanes.as_array()[at % MOST_NEIGHBORS];
+        let (x, y, offset) = (lane(&self.normal.x), lane(&self.normal.y), lane(&self.offset));
+        let half_chord = f32x8::from(libm::sqrtf(
+            Some(speed * speed - offset * offset).filter(|&squared| squared >= 0.0)?,
+        ));
+        let (foot, along) = ([x * offset, y * offset], [-y, x]);
+        let slope = Vectors::all(along).dot(self.normal);
+        let limit = (self.offset - Vectors::all(foot).dot(self.normal)) / slope;
+        let is_earlier = f32x8::from([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]).simd_lt(at as f32);
+        // The comparisons keep NaN out, on which processors differ.
+        let least = (is_earlier & slope.simd_ge(0.0) & limit.simd_gt(-half_chord))
+            .select(limit, -half_chord);
+        let most =
+            (is_earlier & slope.simd_lt(0.0) & limit.simd_lt(half_chord)).select(limit, half_chord);
+        let (least, most) = (least.reduce_max(), most.reduce_min());
+        let free = along[0] * wanted[0] + along[1] * wanted[1];
+        let above = if free < least { least } else { free };
+        let distance = if above > most { most } else { above };
+        (least <= most).then(|| [foot[0] + along[0] * distance, foot[1] + along[1] * distance])
+    }
 }

@@ -1,20 +1,19 @@
 //! One slice of time for a whole free crowd.
 
-use super::{Disc, FreeCrowd, Unit, walls::LONGEST_MOVE};
+use alloc::vec::Vec;
+
+use super::{Body, Disc, FreeCrowd, Neighbors, Unit};
 use crate::{
-    collections::Handle,
     crowd::{AgentId, CrowdEvent},
     grid::Grid,
-    space::{Cell, Point},
+    space::Point,
 };
 
-/// How far ahead agents look for collisions, in cells at their own speed.
-const HORIZON: f64 = 1.0;
 /// The gap between two bodies within which they may be neighbours, in cells.
 const REACH: f64 = 1.2;
+/// And within which they count as touching.
+const TOUCH: f64 = 0.25;
 const SEPARATION_PASSES: usize = 3;
-/// Overlap below this is left alone, so that a settled crowd comes to rest.
-const SLOP: f64 = 0.01;
 /// How much more readily an idle agent gives way than one with an order.
 const IDLE_YIELDING: f64 = 4.0;
 /// After this many cells' worth of time without progress, an agent starts to press on regardless.
@@ -24,200 +23,157 @@ const PATIENCE: f64 = 160.0;
 /// The share of the ground that a settled group covers.
 const PACKING: f64 = 0.55;
 
-/// What the others need to know of an agent, kept side by side for speed.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Body {
-    id: Handle,
-    disc: Disc,
-    floor: i32,
-    wanted: Point,
-    /// The goal that it is going to, or that it has settled at.
-    goal: Option<Cell>,
-    has_order: bool,
-    /// Where the slice found it.
-    start: Point,
-    cell: Cell,
-    /// The move to make next.
-    shift: Point,
-}
-
 impl Unit {
-    fn center(&self) -> Point {
-        self.position + Point::new(self.bulk, self.bulk)
+    fn body(&self, grid: &Grid, wanted: Point) -> Body {
+        let (task, agent) = (self.task.as_ref(), &self.agent);
+        // Those who have waited longest come to have the right of way.
+        let eagerness = task.map_or(1.0 / IDLE_YIELDING, |task| 1.0 + task.stalled / 8.0)
+            * (1.0 + 3.0 * f64::from(agent.priority));
+        // One that is stuck in a wall moves only by its own route out.
+        let yields = !self.is_immovable() && grid.is_open(agent.profile, self.cell);
+        let disc = Disc::new(
+            self.position + Point::new(self.bulk, self.bulk),
+            self.velocity,
+            agent.radius,
+        );
+        Body {
+            disc: Disc { yielding: if yields { 1.0 / eagerness } else { 0.0 }, ..disc },
+            wanted,
+            speed: agent.speed(),
+            bulk: self.bulk,
+            cell: self.cell,
+            profile: agent.profile,
+            goal: task.map(|task| task.end).or(self.settled_at),
+            has_order: task.is_some(),
+            impatience: task.map_or(0.0, |task| {
+                ((task.stalled - IMPATIENT_AFTER) / 16.0).clamp(0.0, 0.5) as f32
+            }),
+        }
     }
 
-    fn yielding(&self) -> f64 {
-        // Those who have waited longest come to have the right of way.
-        let eagerness =
-            self.task.as_ref().map_or(1.0 / IDLE_YIELDING, |task| 1.0 + task.stalled / 8.0);
-        if self.is_immovable() {
-            0.0
-        } else {
-            1.0 / (eagerness * (1.0 + 3.0 * f64::from(self.agent.priority)))
+    /// Notes whether it is getting nearer, and returns roughly how far it has left.
+    fn measure_progress(&mut self, seconds: f64, wanted: Point) -> Option<f64> {
+        let task =
+            self.task.as_mut().filter(|task| !task.is_at_link && self.agent.speed() > 0.0)?;
+        let (aim, _) = task.aim.as_ref()?;
+        let left = task.steps_left as f64
+            + if task.is_link_next { 1.0 } else { self.position.distance(aim.point()) };
+        task.stalled += seconds * wanted.length().max(self.agent.speed() / 255.0);
+        if left < task.best - 0.25 {
+            // A new route is no progress in itself.
+            task.stalled *= f64::from(u8::from(task.best.is_infinite()));
+            task.best = left;
         }
+        Some(left)
     }
 }
 
 impl FreeCrowd {
     pub(super) fn slice(&mut self, grid: &Grid, seconds: f64) {
-        self.bodies.clear();
+        self.unsorted.clear();
         let mut widest = 0.0;
         for (id, unit) in self.units.iter_mut() {
             let wanted =
                 unit.steer(grid, AgentId(id), seconds, &mut self.replanner, &mut self.events);
-            // One that is stuck in a wall moves only by its own route out.
-            let yielding =
-                if grid.is_open(unit.agent.profile, unit.cell) { unit.yielding() } else { 0.0 };
-            let disc =
-                Disc { yielding, ..Disc::new(unit.center(), unit.velocity, unit.agent.radius) };
-            let goal = unit.task.as_ref().map(|task| task.order.route.end()).or(unit.settled_at);
-            let (has_order, cell) = (unit.task.is_some(), unit.cell);
-            self.bodies.push(Body {
-                id,
-                disc,
-                floor: cell.floor,
-                wanted,
-                goal,
-                has_order,
-                start: disc.position,
-                cell,
-                shift: Point::ZERO,
-            });
-            widest = disc.radius.max(widest);
+            self.unsorted.push(unit.body(grid, wanted));
+            widest = unit.agent.radius.max(widest);
         }
         self.neighbors.find(
-            self.bodies.iter().map(|body| (body.disc.position, body.floor)),
+            &self.unsorted,
+            &mut self.bodies,
+            &mut self.places,
             2.0 * widest + REACH,
         );
-        self.move_all(grid, |crowd, at| crowd.avoid(at) * seconds);
-        for body in &self.bodies {
-            self.units[body.id].velocity = (body.disc.position - body.start) * (1.0 / seconds);
-        }
+        self.move_all(grid, Some(seconds), |bodies, neighbors, at| {
+            bodies[at].avoid(neighbors.of(at).map(|other| &bodies[other])) * seconds
+        });
         for _ in 0..SEPARATION_PASSES {
-            self.move_all(grid, |crowd, at| crowd.separate(at, seconds));
+            if !self.move_all(grid, None, |bodies, neighbors, at| {
+                bodies[at].separate(
+                    at,
+                    neighbors.of(at).map(|other| (other, &bodies[other])),
+                    seconds,
+                )
+            }) {
+                break;
+            }
         }
-        (0..self.bodies.len()).for_each(|at| self.take_stock(at, seconds));
+        self.take_stock(seconds);
     }
 
     /// Works out every move from where all stand, and only then makes them, so that order does not matter.
-    fn move_all(&mut self, grid: &Grid, shift: impl Fn(&Self, usize) -> Point) {
-        for at in 0..self.bodies.len() {
-            self.bodies[at].shift = shift(self, at);
-        }
-        for body in self.bodies.iter_mut().filter(|body| body.shift != Point::ZERO) {
-            let unit = &mut self.units[body.id];
-            if let Some(tables) = grid.tables(unit.agent.profile) {
-                unit.slide(&tables.view, body.shift);
-                body.disc.position = unit.center();
+    /// Moves that take some seconds set velocities. Returns whether anyone moved.
+    fn move_all(
+        &mut self,
+        grid: &Grid,
+        seconds: Option<f64>,
+        shift: impl Fn(&[Body], &Neighbors, usize) -> Point,
+    ) -> bool {
+        self.shifts.clear();
+        self.shifts
+            .extend((0..self.bodies.len()).map(|at| shift(&self.bodies, &self.neighbors, at)));
+        let mut has_moved = false;
+        for (body, &shift) in self
+            .bodies
+            .iter_mut()
+            .zip(&self.shifts)
+            .filter(|(_, shift)| seconds.is_some() || **shift != Point::ZERO)
+        {
+            let start = body.disc.position;
+            if let Some(tables) = grid.tables(body.profile).filter(|_| shift != Point::ZERO) {
+                body.slide(&tables.view, shift);
+                has_moved = true;
+            }
+            if let Some(seconds) = seconds {
+                body.disc.velocity = (body.disc.position - start) * (1.0 / seconds);
             }
         }
+        has_moved
     }
 
-    fn avoid(&self, at: usize) -> Point {
-        let (me, unit) = (&self.bodies[at], &self.units[self.bodies[at].id]);
-        if me.disc.yielding == 0.0 {
-            return me.wanted;
-        }
-        // An idle agent makes way only for those who are passing through. Its own group must come to it.
-        let matters = |other: &&Body| me.has_order || other.has_order && other.goal != me.goal;
-        let others =
-            self.neighbors.of(at).map(|other| &self.bodies[other]).filter(matters).map(|other| {
-                let will_move = other.has_order || other.goal != me.goal;
-                Disc { yielding: if will_move { other.disc.yielding } else { 0.0 }, ..other.disc }
-            });
-        let speed = unit.agent.speed();
-        let safe = me.disc.steer(
-            me.wanted,
-            if me.has_order { me.wanted.length() } else { speed },
-            HORIZON / speed,
-            others,
-        );
-        let impatience = unit
-            .task
-            .as_ref()
-            .map_or(0.0, |task| ((task.stalled - IMPATIENT_AFTER) / 16.0).clamp(0.0, 0.5));
-        // Leaning to the right breaks the balance of two who press on each other.
-        let pressing = me.wanted - me.wanted.left() * 0.4;
-        safe * (1.0 - impatience) + pressing * (0.92 * impatience)
-    }
-
-    fn separate(&self, at: usize, seconds: f64) -> Point {
-        let (me, mut shift) = (&self.bodies[at].disc, Point::ZERO);
-        for other in self.neighbors.of(at).filter(|_| me.yielding > 0.0) {
-            let disc = &self.bodies[other].disc;
-            let (away, reach) = (me.position - disc.position, me.radius + disc.radius - SLOP);
-            if away.dot(away) < reach * reach - 1e-4 {
-                let distance = away.length();
-                let direction =
-                    if distance > 1e-9 { away * (1.0 / distance) } else { apart(at, other) };
-                shift = shift
-                    + direction
-                        * ((reach - distance) * me.yielding / (me.yielding + disc.yielding));
+    /// Hands the moves back to the units, and ends the orders that are done or hopeless.
+    fn take_stock(&mut self, seconds: f64) {
+        let mut blocked = Vec::new();
+        for ((id, unit), &at) in self.units.iter_mut().zip(&self.places) {
+            let (agent, body) = (AgentId(id), &self.bodies[at as usize]);
+            (unit.position, unit.velocity) =
+                (body.disc.position - Point::new(body.bulk, body.bulk), body.disc.velocity);
+            if core::mem::replace(&mut unit.cell, body.cell) != body.cell {
+                self.events.push(CrowdEvent::Entered { agent, cell: body.cell });
+            }
+            let Some((left, task)) =
+                unit.measure_progress(seconds, body.wanted).zip(unit.task.as_ref())
+            else {
+                continue;
+            };
+            let (goal, radius) = (task.end, body.disc.radius);
+            let mut touching = self
+                .neighbors
+                .of(at as usize)
+                .filter(|&other| body.gap_to(&self.bodies[other]) < TOUCH);
+            let is_goal_in_sight = task.steps_left == 0 && !task.is_link_next;
+            let has_arrived = left < 1e-5
+                || is_goal_in_sight && left < 2.0 * radius + 0.1 && task.stalled > IMPATIENT_AFTER
+                || self.settled.get(&goal).is_some_and(|&count| {
+                    let spread = radius * (libm::sqrt(f64::from(count) / PACKING) + 1.5);
+                    let is_peer = |other: usize| {
+                        !self.bodies[other].has_order && self.bodies[other].goal == Some(goal)
+                    };
+                    (left < spread || task.stalled > 2.0 * IMPATIENT_AFTER)
+                        && touching.clone().any(is_peer)
+                });
+            if has_arrived {
+                self.events.push(task.order.arrival(agent));
+                *self.settled.entry(goal).or_default() += 1;
+                (unit.task, unit.settled_at, unit.velocity) = (None, Some(goal), Point::ZERO);
+            } else if task.stalled > PATIENCE {
+                blocked.push((agent, touching.next()));
+                unit.task = None;
             }
         }
-        if shift == Point::ZERO {
-            return shift;
-        }
-        let most = (self.units[self.bodies[at].id].agent.speed() * seconds / 2.0).min(LONGEST_MOVE);
-        shift * (most / shift.length()).min(0.7)
-    }
-
-    /// Reports a new cell, and ends an order that is done or hopeless.
-    fn take_stock(&mut self, at: usize, seconds: f64) {
-        let (body, unit) = (&self.bodies[at], &mut self.units[self.bodies[at].id]);
-        let agent = AgentId(body.id);
-        if unit.cell != body.cell {
-            self.events.push(CrowdEvent::Entered { agent, cell: unit.cell });
-        }
-        let Some(task) =
-            unit.task.as_mut().filter(|task| !task.is_at_link && unit.agent.speed() > 0.0)
-        else {
-            return;
-        };
-        let Some((aim, _)) = task.aim else { return };
-        let (steps_left, goal) =
-            (task.order.route.step_count() - aim.index(), task.order.route.end());
-        let left = unit.position.distance(aim.point()) + steps_left as f64;
-        task.stalled += seconds * body.wanted.length().max(unit.agent.speed() / 255.0);
-        if left < task.best - 0.25 {
-            (task.best, task.stalled) = (left, 0.0);
-        }
-        let gap = |other: &Body| {
-            other.disc.position.distance(body.disc.position) - other.disc.radius - body.disc.radius
-        };
-        let mut touching = self
-            .neighbors
-            .of(at)
-            .map(|other| &self.bodies[other])
-            .filter(|other| gap(other) < 0.25);
-        let has_arrived = steps_left == 0
-            && aim.link().is_none_or(|_| unit.cell == goal)
-            && left < 1e-6
-            || steps_left == 0
-                && left < 2.0 * body.disc.radius + 0.1
-                && task.stalled > IMPATIENT_AFTER
-            || self.settled.get(&goal).is_some_and(|&count| {
-                let spread = body.disc.radius * (libm::sqrt(f64::from(count) / PACKING) + 1.5);
-                (left < spread || task.stalled > 2.0 * IMPATIENT_AFTER)
-                    && touching.clone().any(|other| !other.has_order && other.goal == Some(goal))
-            });
-        if has_arrived {
-            self.events.push(task.order.arrival(agent));
-            *self.settled.entry(goal).or_default() += 1;
-            (unit.task, unit.settled_at, unit.velocity) = (None, Some(goal), Point::ZERO);
-        } else if task.stalled > PATIENCE {
-            self.events.push(CrowdEvent::Blocked {
-                agent,
-                by: touching.next().map(|other| AgentId(other.id)),
-            });
-            unit.task = None;
+        for (agent, by) in blocked {
+            let by = self.units.iter().zip(&self.places).find(|(_, at)| Some(**at as usize) == by);
+            self.events.push(CrowdEvent::Blocked { agent, by: by.map(|((id, _), _)| AgentId(id)) });
         }
     }
-}
-
-/// A way for two that stand on one point to part: opposite for each, and different for each pair.
-fn apart(me: usize, other: usize) -> Point {
-    let turn = (me.min(other) * 31 + me.max(other) * 17) % 64;
-    let way = Point::new(turn as f64 / 16.0 - 2.0, (turn * 7 % 16) as f64 / 8.0 - 0.9375);
-    way * (if me < other { 1.0 } else { -1.0 } / way.length())
 }

@@ -10,7 +10,12 @@ use crate::{
 /// An order, and how it is going.
 #[derive(Clone, Debug)]
 pub(super) struct Task {
-    pub order: Order,
+    /// Most slices need only what is copied from it below.
+    pub order: Box<Order>,
+    pub end: Cell,
+    /// The steps beyond the aim, and whether the aim is a link to take.
+    pub steps_left: usize,
+    pub is_link_next: bool,
     /// The step that it is heading for, and the cell from which it chose that.
     pub aim: Option<(Step, Cell)>,
     pub is_at_link: bool,
@@ -24,7 +29,10 @@ pub(super) struct Task {
 impl Task {
     pub fn new(order: Order) -> Self {
         Self {
-            order,
+            end: order.route.end(),
+            steps_left: 0,
+            is_link_next: false,
+            order: order.into(),
             aim: None,
             is_at_link: false,
             may_cross: false,
@@ -46,7 +54,7 @@ pub(super) struct Unit {
     pub position: Point,
     pub cell: Cell,
     pub velocity: Point,
-    pub task: Option<Box<Task>>,
+    pub task: Option<Task>,
     /// The end of the route that it arrived by, until its next order.
     pub settled_at: Option<Cell>,
 }

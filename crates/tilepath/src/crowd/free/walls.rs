@@ -1,18 +1,19 @@
 //! Keeps a round body out of the cells that the movement rule closes to it.
 
-use super::Unit;
+use super::body::Body;
 use crate::{
     movement::View,
-    space::{Dir, Dirs, Point, Slot},
+    space::{Dir, Dirs, Point, Slot, Topology},
 };
 
 /// A move of this many cells cannot skip a cell, or get round a corner unseen.
 pub(super) const LONGEST_MOVE: f64 = 0.25;
 
-impl Unit {
-    /// How far its position must stay from a cell on which it cannot stand.
-    fn clearance(&self) -> f64 {
-        (self.agent.radius - self.bulk).clamp(0.01, 0.499)
+impl Body {
+    /// How far its position must stay from a cell on which it cannot stand. It must fit through an open
+    /// edge between two closed ones, which meet in a funnel on a hexagon.
+    fn clearance(&self, topology: Topology) -> f64 {
+        (self.disc.radius - self.bulk).clamp(0.01, if topology.is_hex() { 0.24 } else { 0.499 })
     }
 
     /// Moves as much of the way as the walls allow, sliding along them.
@@ -24,10 +25,11 @@ impl Unit {
             by = by * (LONGEST_MOVE / by.length());
         }
         let (footing, center) = (view.at(slot), topology.center(self.cell));
-        let mut offset = self.position + by - center;
+        let bulk = Point::new(self.bulk, self.bulk);
+        let mut offset = self.disc.position - bulk + by - center;
         let is_walled = footing.is_open() && footing.plain != view.open_ground();
         if is_walled {
-            offset = keep_clear(view, slot, offset, self.clearance());
+            offset = keep_clear(view, slot, offset, self.clearance(topology));
         }
         let Some(cell) =
             topology.cell_at(center + offset).map(|cell| cell.on_floor(self.cell.floor))
@@ -46,18 +48,31 @@ impl Unit {
             || layout.area.contains(cell)
                 && topology.direction(self.cell, cell).is_some_and(is_allowed)
         {
-            (self.position, self.cell) = (center + offset, cell);
+            (self.disc.position, self.cell) = (center + offset + bulk, cell);
         }
     }
 }
 
+/// The side by which to go round a diagonal step that cuts a corner. Any other step is taken as it is.
+pub(super) fn way_round(view: &View, slot: Slot, dir: Dir) -> Option<Dir> {
+    let cuts = !view.layout.topology.sides().has(dir)
+        && view.is_open(slot)
+        && !is_open_corner(view, slot, dir);
+    [1, -1]
+        .into_iter()
+        .find(|&turn| cuts && is_open_side(view, slot, dir, turn))
+        .map(|turn| dir.turned(turn))
+}
+
+fn is_open_side(view: &View, slot: Slot, diagonal: Dir, turn: i8) -> bool {
+    let side = view.layout.step(slot, diagonal.turned(turn));
+    view.at(slot).moves.has(diagonal.turned(turn))
+        && view.at(side).moves.has(diagonal.turned(-turn))
+}
+
 /// Whether both ways round a corner of a square are free.
 fn is_open_corner(view: &View, slot: Slot, diagonal: Dir) -> bool {
-    [1, -1].into_iter().all(|turn| {
-        let side = view.layout.step(slot, diagonal.turned(turn));
-        view.at(slot).moves.has(diagonal.turned(turn))
-            && view.at(side).moves.has(diagonal.turned(-turn))
-    })
+    is_open_side(view, slot, diagonal, 1) && is_open_side(view, slot, diagonal, -1)
 }
 
 /// Moves a point, given from its cell's centre, off the closed edges and corners of that cell.

@@ -1,6 +1,6 @@
 //! What a standing agent does on its turn.
 
-use super::{TileCrowd, motion::way_between, push::Push};
+use super::{Member, TileCrowd, member::Errand, motion::way_between, push::Push};
 use crate::{
     collections::Handle,
     crowd::{AgentId, CrowdEvent},
@@ -23,6 +23,9 @@ const ERRAND_PATIENCE: f64 = 12.0;
 
 impl TileCrowd {
     pub(super) fn decide(&mut self, grid: &Grid, id: Handle, seconds: f64) {
+        let member = &mut self.members[id];
+        let seconds = seconds + core::mem::take(&mut member.slept);
+        member.nap = 0.0;
         let member = &self.members[id];
         if member.step.is_some() {
             return;
@@ -34,7 +37,13 @@ impl TileCrowd {
                 CrowdEvent::Failed { agent: AgentId(id), error: RouteError::UnknownProfile },
             );
         };
-        if member.errand.is_some() {
+        if member
+            .task
+            .as_ref()
+            .is_some_and(|task| task.stuck > PATIENCE || task.attempts > MOST_ATTEMPTS)
+        {
+            return self.give_up(id);
+        } else if member.errand.is_some() {
             return self.run_errand(grid, map, id, time);
         }
         let Some(task) = &member.task else { return };
@@ -54,17 +63,24 @@ impl TileCrowd {
 
     fn run_errand(&mut self, grid: &Grid, map: Ground, id: Handle, time: f64) {
         let member = &self.members[id];
-        let Some((to, way)) = member.wish().and_then(|wish| way_between(map, member.cell, wish))
-        else {
+        let is_wanted = |errand: &Errand| {
+            self.members.get(errand.lender).is_some_and(|lender| lender.task.is_some())
+        };
+        let wish = member.wish().filter(|_| member.errand.as_deref().is_some_and(is_wanted));
+        let Some((to, way)) = wish.and_then(|wish| way_between(map, member.cell, wish)) else {
             return self.members[id].errand = None;
         };
         if self.try_move(map.view, id, to, way).is_err() {
-            let is_hopeless =
-                matches!(self.make_way(grid, map.view, id, to, way), Push::Hopeless(_));
-            self.members[id].errand.take_if(|errand| {
-                errand.waited += time * if is_hopeless { 8.0 } else { 1.0 };
-                errand.waited > ERRAND_PATIENCE
-            });
+            let push = self.make_way(grid, map.view, id, to, way);
+            let Some(errand) = &mut self.members[id].errand else { return };
+            errand.waited += time * if matches!(push, Push::Hopeless(_)) { 8.0 } else { 1.0 };
+            let (lender, has_failed) = (errand.lender, errand.waited > ERRAND_PATIENCE);
+            self.members[id].errand.take_if(|_| has_failed);
+            if let Some(task) = self.members.get_mut(lender).and_then(|lender| lender.task.as_mut())
+            {
+                task.attempts +=
+                    u32::from(push == Push::Begun) + u32::from(has_failed) * MOST_ATTEMPTS / 8;
+            }
         }
     }
 
@@ -122,6 +138,17 @@ impl TileCrowd {
         if is_among_peers && matches!(push, Push::Hopeless(_)) {
             return self.arrive(id);
         }
+        if push == Push::Wait {
+            // Nothing changes before the step that it waits for ends. One who stands is looked at often.
+            let mover = self.members[id]
+                .gap
+                .and_then(|gap| self.owners.within(gap.into()).next())
+                .unwrap_or(blocker);
+            let step = 1.0 / self.members[id].agent.speed();
+            let has_to_ask = is_outranked && !is_moving;
+            self.members[id].nap =
+                if has_to_ask { step / 4.0 } else { self.members[mover].time_to_go().min(step) };
+        }
         let Some(task) = &mut self.members[id].task else { return };
         task.waited += time;
         task.attempts += u32::from(push == Push::Begun);
@@ -131,10 +158,22 @@ impl TileCrowd {
             None
         };
         task.stuck += if task.stuck_on.is_some() { time } else { 0.0 };
-        if task.stuck > PATIENCE || task.attempts > MOST_ATTEMPTS {
-            let by =
-                Some(AgentId(task.stuck_on.filter(|&culprit| culprit != id).unwrap_or(blocker)));
-            self.end(id, CrowdEvent::Blocked { agent: AgentId(id), by });
+    }
+
+    /// One that is kept from the goal only by others who were sent there has come as near as it can.
+    fn give_up(&mut self, id: Handle) {
+        let Some(task) = &self.members[id].task else { return };
+        let by = task.stuck_on.filter(|&culprit| culprit != id).or(task.blocker);
+        let goal_of = |other: &Member| {
+            other.task.as_ref().map(|task| task.order.route.end()).or(other.settled_at)
+        };
+        let goal = task.order.route.end();
+        if self.groups.has_formed(goal)
+            && by.and_then(|by| goal_of(self.members.get(by)?)) == Some(goal)
+        {
+            self.arrive(id);
+        } else {
+            self.end(id, CrowdEvent::Blocked { agent: AgentId(id), by: by.map(AgentId) });
         }
     }
 

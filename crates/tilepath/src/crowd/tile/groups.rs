@@ -42,6 +42,10 @@ impl Groups {
         }
     }
 
+    pub fn has_formed(&self, goal: Cell) -> bool {
+        self.0.contains_key(&goal)
+    }
+
     pub fn forget_the_map(&mut self) {
         for group in self.0.values_mut().filter(|group| group.expanded > 0) {
             *group =

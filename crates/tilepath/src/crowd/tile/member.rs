@@ -49,6 +49,8 @@ pub(super) struct Step {
 /// A short walk to make way for another.
 #[derive(Clone, Debug)]
 pub(super) struct Errand {
+    /// Whose order it serves. What it takes counts towards that one's giving up.
+    pub lender: Handle,
     pub rank: Rank,
     /// The cells still to enter, last first.
     pub cells: Vec<Cell>,
@@ -177,6 +179,11 @@ pub(super) struct Member {
     pub step: Option<Step>,
     /// The seconds of this slice that it has yet to use.
     pub spare: f64,
+    /// While it waits for another's step to end: the seconds until then, and the seconds that it has slept.
+    pub nap: f64,
+    pub slept: f64,
+    /// The cell that its last push is emptying, which the next push of the chain must fill.
+    pub gap: Option<Cell>,
     pub task: Option<Box<Task>>,
     pub errand: Option<Box<Errand>>,
     /// The end of the route that it arrived by, until its next order.
@@ -191,6 +198,9 @@ impl Member {
             cell,
             step: None,
             spare: 0.0,
+            nap: 0.0,
+            slept: 0.0,
+            gap: None,
             task: None,
             errand: None,
             settled_at: None,
@@ -208,6 +218,14 @@ impl Member {
             .map(|errand| errand.rank)
             .or(self.task.as_deref().map(own))
             .unwrap_or(Rank::IDLE)
+    }
+
+    /// The seconds until its step ends, or 0 if that is not known.
+    pub fn time_to_go(&self) -> f64 {
+        let seconds = self
+            .step
+            .map_or(0.0, |step| (step.length - step.covered) / self.agent.pace.over(step.ground));
+        if seconds.is_finite() { seconds } else { 0.0 }
     }
 
     pub fn is_at_link(&self) -> bool {

@@ -86,7 +86,7 @@ impl TileCrowd {
             }
             Way::Link(_) => {}
         }
-        member.step = Some(step);
+        (member.step, member.gap, member.nap, member.slept) = (Some(step), None, 0.0, 0.0);
         self.owners.claim(member.held(), id);
         if let Some(task) = &mut member.task {
             task.moved(view, from, to);
@@ -101,11 +101,6 @@ impl TileCrowd {
     /// Carries every move on, and lists those who then stand with something to do.
     pub(super) fn advance(&mut self, seconds: f64) {
         for (id, member) in self.members.iter_mut() {
-            member.spare = if member.task.as_ref().is_some_and(|task| task.waited == 0.0) {
-                seconds
-            } else {
-                0.0
-            };
             if let Some(step) = &mut member.step {
                 let speed = member.agent.pace.over(step.ground);
                 step.covered += speed * seconds;
@@ -119,6 +114,13 @@ impl TileCrowd {
                 self.owners.release(member.held());
                 member.step = None;
                 self.owners.claim(member.held(), id);
+            } else if member.nap > seconds * 1.001 {
+                (member.nap, member.slept, member.spare) =
+                    (member.nap - seconds, member.slept + seconds, 0.0);
+                continue;
+            } else {
+                let is_fresh = member.task.as_ref().is_some_and(|task| task.waited == 0.0);
+                member.spare = if is_fresh { seconds } else { 0.0 };
             }
             if (member.task.is_some() || member.errand.is_some()) && member.agent.speed() > 0.0 {
                 self.turns.push((member.rank(), id));

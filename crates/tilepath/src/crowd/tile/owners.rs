@@ -40,6 +40,11 @@ impl Owners {
             .filter_map(|slot| self.at(slot))
     }
 
+    #[inline]
+    pub fn prefetch(&self, slot: Slot) {
+        crate::intrinsics::prefetch(&self.cells[slot.index()]);
+    }
+
     pub fn claim(&mut self, areas: [Area; 2], id: Handle) {
         self.handles.resize(self.handles.len().max(id.index as usize + 1), id);
         self.handles[id.index as usize] = id;

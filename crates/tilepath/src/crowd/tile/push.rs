@@ -109,14 +109,16 @@ impl TileCrowd {
         let Some(start) = layout.slot(self.members[first].cell) else {
             return Push::Hopeless(first);
         };
-        let (mut best, mut outcome) = (None::<(u32, Opening)>, Push::Hopeless(first));
+        let (mut best, mut outcome, mut is_contested) =
+            (None::<(u32, Opening)>, Push::Hopeless(first), false);
+        // It goes on with the chain in hand while it can, or it might start two and finish neither.
+        let seeks_gap = pusher.gap.is_some();
         let (mut scout, mut groups) =
             (core::mem::take(&mut self.scout), core::mem::take(&mut self.groups));
         scout.start(start);
-        while let Some(visit) = scout
-            .next_within(MOST_VISITS)
-            .filter(|visit| best.is_none_or(|best| 4 * visit.depth < best.0))
-        {
+        while let Some(visit) = scout.next_within(MOST_VISITS).filter(|visit| {
+            best.is_none_or(|best| 4 * visit.depth < best.0 || seeks_gap && best.0 > 0)
+        }) {
             let Some((who, member)) =
                 self.owners.at(visit.slot).map(|who| (who, &self.members[who]))
             else {
@@ -142,6 +144,7 @@ impl TileCrowd {
                     Some(other) if other.is_immovable() => continue,
                     Some(other) if other.step.is_some() && other.cell != cell => Opening::Soon,
                     Some(other) if other.step.is_some() || other.rank() <= pusher.rank() => {
+                        is_contested |= other.rank() < pusher.rank().lent();
                         let is_stuck =
                             other.task.as_ref().is_some_and(|task| task.stuck_on.is_some());
                         outcome = if is_stuck { outcome } else { Push::Wait };
@@ -159,28 +162,48 @@ impl TileCrowd {
                     .as_ref()
                     .map(|task| task.order.route.end())
                     .filter(|&goal| member.settled_at == Some(goal));
-                let is_unwelcome = pusher.plans().any(|planned| planned == cell)
-                    || goal.is_some_and(|goal| !groups.has_place_at(view, goal, step.other));
+                let is_unwelcome = match goal {
+                    Some(goal) => !groups.has_place_at(view, goal, step.other),
+                    None => pusher.plans().any(|planned| planned == cell),
+                };
+                let remoteness = |slot| {
+                    goal.map(|goal| {
+                        layout
+                            .topology
+                            .length_squared(layout.lattice(slot) - layout.topology.lattice(goal))
+                    })
+                };
+                let strays = is_unwelcome && remoteness(step.other) > remoteness(visit.slot);
                 let is_awkward =
                     matches!(step.way, Way::Link(_)) || matches!(opening, Opening::Soon);
-                let score = 4 * (visit.depth + DETERRENT * u32::from(is_unwelcome))
+                let score = 4
+                    * (visit.depth + DETERRENT * (u32::from(is_unwelcome) + u32::from(strays)))
                     + 2 * u32::from(is_awkward)
                     + u32::from(member.wish() != Some(cell));
+                let score = if pusher.gap == Some(cell) { 0 } else { score + 1 };
                 if best.is_none_or(|best| score < best.0) {
                     best = Some((score, opening));
                 }
             }
         }
         (self.scout, self.groups) = (scout, groups);
+        // Older orders may take the room that it makes, which is no fault of its own.
+        if let Some(task) = self.members[id].task.as_mut().filter(|_| is_contested) {
+            task.attempts = 0;
+        }
         match best {
             Some((_, Opening::Free { who, step })) => {
                 self.forgive(who, id);
+                self.members[id].gap = Some(self.members[who].cell);
                 let view = grid.tables(self.members[who].agent.profile).map(|tables| &tables.view);
                 view.and_then(|view| self.try_move(view, who, step.other, step.way).ok())
                     .map_or(outcome, |()| Push::Begun)
             }
             Some((_, Opening::Soon)) => Push::Wait,
-            None => outcome,
+            None => {
+                self.members[id].gap = None;
+                outcome
+            }
         }
     }
 
@@ -244,11 +267,13 @@ impl TileCrowd {
             .flat_map(|&visit| scout.way_back(visit))
             .map(|slot| layout.cell(slot))
             .collect();
+        let lender = pusher.errand.as_ref().map_or(id, |errand| errand.lender);
         let (rank, is_sent) = (pusher.rank().lent(), !cells.is_empty());
         self.scout = scout;
         if is_sent {
             self.forgive(blocker, id);
-            self.members[blocker].errand = Some(Box::new(Errand { rank, cells, waited: 0.0 }));
+            self.members[blocker].errand =
+                Some(Box::new(Errand { lender, rank, cells, waited: 0.0 }));
         }
         is_sent
     }
