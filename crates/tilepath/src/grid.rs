@@ -32,6 +32,8 @@ pub struct Grid {
     pub(crate) profiles: Slab<Tables>,
     pub(crate) journal: Journal,
     table_limit: usize,
+    /// Its owner keeps its tables within budgets, so no query may do that work on the side.
+    pub(crate) is_budgeted: bool,
 }
 
 impl Grid {
@@ -85,16 +87,18 @@ impl Grid {
             source,
             profiles,
             journal: Journal::default(),
+            is_budgeted: false,
             table_limit: Self::DEFAULT_TABLE_LIMIT,
         }
     }
 
-    /// Whether a grid could cover this area, without making one.
+    /// Whether a grid could cover this area with this many profiles, without making one.
     ///
     /// # Errors
-    /// If the area passes the [`limits`](crate::limits).
-    pub fn check_area(area: Area) -> Result<(), GridError> {
-        Source::check(area)
+    /// If it would pass the [`limits`](crate::limits).
+    pub fn check_size(area: Area, profiles: usize) -> Result<(), GridError> {
+        Source::check(area)?;
+        Self::check_profile_count(area, profiles)
     }
 
     /// The cells that the grid covers, void ones included.

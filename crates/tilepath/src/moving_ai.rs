@@ -110,7 +110,7 @@ fn header<'a>(
                     .zip(height)
                     .ok_or_else(|| fault(line, "the header needs a width and a height"))?;
                 let area = Area::new(Cell::new(0, 0), Cell::new(width - 1, height - 1));
-                return Grid::check_area(area)
+                return Grid::check_size(area, 1)
                     .map(|()| (area, line))
                     .map_err(|error| fault(line, error));
             }

@@ -63,13 +63,18 @@ impl Grid {
     /// profile. A call after a few edits mends only what they touched.
     pub fn prepare(&mut self) {
         for id in self.profiles().map(|(id, _)| id).collect::<Vec<_>>() {
-            _ = self.prepare_some(id, &mut Budget::unlimited());
+            _ = self.prepare_one(id, &mut Budget::unlimited());
         }
     }
 
     /// Does a slice of [`Self::prepare`] for one profile, and says whether that profile is up to date.
     /// Queries and edits between slices are fine. An unknown profile has nothing to do.
     pub fn prepare_some(&mut self, profile: ProfileId, budget: &mut Budget) -> Poll<()> {
+        self.is_budgeted = true;
+        self.prepare_one(profile, budget)
+    }
+
+    fn prepare_one(&mut self, profile: ProfileId, budget: &mut Budget) -> Poll<()> {
         let used: usize = self.profiles.iter().map(|(_, tables)| tables.prepared_bytes()).sum();
         let room = self.table_limit.saturating_sub(used);
         let done = self

@@ -213,12 +213,14 @@ impl Follower {
             let distance = position.distance(to);
             let needed = if distance > 0.0 { distance / speed } else { 0.0 };
             // The allowance keeps rounding from putting off an arrival to the next call.
-            if distance > 0.0 && (seconds.is_nan() || needed > seconds + 1e-7) {
+            if distance > 0.0
+                && (seconds.is_nan() || speed == 0.0 || distance > speed * seconds + 1e-4)
+            {
                 let taken = seconds.max(0.0);
                 *position = *position + (to - *position) * (taken / needed);
                 return Stride::Walking { to, seconds: needed - taken };
             }
-            (*position, seconds) = (to, seconds - needed);
+            (*position, seconds) = (to, (seconds - needed).max(0.0));
             let Some(next) = next else {
                 self.returning = false;
                 return if self.is_finished() { Stride::Finished } else { Stride::Halted };

@@ -56,6 +56,7 @@ impl Pathfinder {
         });
         // A long search that failed may have been one that better regions would refuse.
         if self.driver.ran_dry
+            && !grid.is_budgeted
             && work > grid.area().cell_count() / 1024
             && let Some(tables) = grid.tables(query.profile)
         {

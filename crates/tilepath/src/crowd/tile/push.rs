@@ -74,6 +74,8 @@ impl TileCrowd {
             if other.step.is_some() || other.rank() <= rank {
                 continue;
             }
+            let goal = self.members[id].task.as_ref().map(|task| task.order.route.end());
+            let is_peer = goal.is_some() && other.settled_at == goal;
             let are_small = other.size == 1 && self.members[id].size == 1;
             let mut push = if are_small {
                 self.push_chain(grid, id, blocker)
@@ -87,6 +89,7 @@ impl TileCrowd {
                 2
             });
             if matches!(push, Push::Hopeless(_))
+                && !(is_peer && are_small)
                 && sides
                     .skip(are_small.into())
                     .any(|through| self.send_on_errand(grid, id, blocker, through))
@@ -173,11 +176,13 @@ impl TileCrowd {
                             .length_squared(layout.lattice(slot) - layout.topology.lattice(goal))
                     })
                 };
-                let strays = is_unwelcome && remoteness(step.other) > remoteness(visit.slot);
+                // A group is never spread further to let one more in. That one settles at its edge instead.
+                if is_unwelcome && remoteness(step.other) > remoteness(visit.slot) {
+                    continue;
+                }
                 let is_awkward =
                     matches!(step.way, Way::Link(_)) || matches!(opening, Opening::Soon);
-                let score = 4
-                    * (visit.depth + DETERRENT * (u32::from(is_unwelcome) + u32::from(strays)))
+                let score = 4 * (visit.depth + DETERRENT * u32::from(is_unwelcome))
                     + 2 * u32::from(is_awkward)
                     + u32::from(member.wish() != Some(cell));
                 let score = if pusher.gap == Some(cell) { 0 } else { score + 1 };
