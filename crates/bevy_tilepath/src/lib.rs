@@ -1,1 +1,55 @@
+#![doc = include_str!("../README.md")]
 
+mod agent;
+#[cfg(feature = "debug")]
+mod debug;
+#[cfg(any(feature = "ldtk", feature = "tiled"))]
+mod editors;
+mod grids;
+mod map;
+mod mirror;
+mod motion;
+mod plan;
+mod plugin;
+#[cfg(feature = "serde")]
+mod save;
+mod sync;
+
+pub use tilepath;
+
+#[cfg(feature = "debug")]
+pub use crate::debug::{OverlayCells, OverlayLayers, PathfindingOverlayPlugin};
+#[cfg(feature = "ldtk")]
+pub use crate::editors::ldtk::{LdtkMatch, LdtkNav};
+#[cfg(feature = "tiled")]
+pub use crate::editors::tiled::{TiledMatch, TiledNav};
+pub use crate::{
+    agent::{
+        Arrived, Avoidance, CellEntered, Goal, LinkReached, Motion, NavProfile, Occupant, Path,
+        PathFailed, PathFailure, PathFound, PathRequest, PathStatus, Patrol, Place, Walker,
+    },
+    grids::{NavGrid, NavGrids},
+    map::{
+        CellOffset, Footprint, MapError, MapProblem, NavArea, NavEdge, NavLayer, NavLink,
+        NavSettings, Obstacle, OnFloor, OnGrid, TileCost, TileRule,
+    },
+    plan::PathPreview,
+    plugin::{PathfindingPlugin, PathfindingSystems},
+};
+
+/// What most games need. The core's types, such as `Cell` and `Profile`, are under [`tilepath`].
+pub mod prelude {
+    pub use crate::{
+        Arrived, Avoidance, CellEntered, Goal, NavArea, NavGrids, NavLayer, NavLink, NavProfile,
+        NavSettings, Obstacle, Occupant, OnFloor, OnGrid, Path, PathFailed, PathFailure, PathFound,
+        PathPreview, PathRequest, PathStatus, PathfindingPlugin, PathfindingSystems, Patrol,
+        TileCost, TileRule, Walker,
+    };
+    #[cfg(feature = "ldtk")]
+    pub use crate::{LdtkMatch, LdtkNav};
+    #[cfg(feature = "debug")]
+    pub use crate::{OverlayLayers, PathfindingOverlayPlugin};
+    #[cfg(feature = "tiled")]
+    pub use crate::{TiledMatch, TiledNav};
+    pub use tilepath::Diagonals;
+}

@@ -1,0 +1,56 @@
+use bevy::prelude::*;
+use tilepath::Cell;
+
+use super::PathFailure;
+
+/// An agent has a new [`Path`](super::Path): its first for an order, or one planned again.
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PathFound {
+    /// The agent.
+    pub entity: Entity,
+}
+
+/// An agent's order has ended at the end of its path. Its request is gone, so an observer can give the next.
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Arrived {
+    /// The agent.
+    pub entity: Entity,
+    /// The goal that it reached, as for [`Route::goal`](tilepath::Route::goal). It is `None` if the agent
+    /// only came as near as it could.
+    pub goal: Option<Cell>,
+}
+
+/// An agent's order has failed. Its request is gone, so an observer can give the next.
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PathFailed {
+    /// The agent.
+    pub entity: Entity,
+    /// Why.
+    pub reason: PathFailure,
+}
+
+/// An agent has come to a cell. It is triggered for each one, however many a frame covers.
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CellEntered {
+    /// The agent.
+    pub entity: Entity,
+    /// That cell.
+    pub cell: Cell,
+}
+
+/// A walker that [stops at links](super::Walker::stops_at_links) has come to one. The game may move it as
+/// it likes until it calls [`Walker::finish_link`](super::Walker::finish_link).
+#[derive(EntityEvent, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LinkReached {
+    /// The agent.
+    pub entity: Entity,
+    /// The entity of the [`NavLink`](crate::NavLink).
+    pub link: Entity,
+    /// Where it leads.
+    pub to: Cell,
+}

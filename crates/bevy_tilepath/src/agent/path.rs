@@ -1,0 +1,55 @@
+use bevy::prelude::*;
+use tilepath::{Follower, Route, Step};
+
+/// The path of an agent's order, and how far along it the agent is. The plugin attaches it, replaces it
+/// when it plans again, and removes it when the order ends.
+///
+/// A [`Walker`](super::Walker) follows it. A game with its own mover goes to [`Self::next_step`] and then
+/// calls [`Self::advance`], and gets the same events.
+#[derive(Component, Clone, Debug)]
+pub struct Path {
+    pub(crate) follower: Follower,
+    pub(crate) grid: Entity,
+    /// Tells it from every other path.
+    pub(crate) serial: u64,
+    /// The index of the last step that was said to be entered.
+    pub(crate) announced: usize,
+}
+
+impl Path {
+    /// The whole route as it was planned: its cost, its cells, and whether it is partial.
+    /// [`NavGrid::position`](crate::NavGrid::position) gives the world position of a step's point.
+    pub fn route(&self) -> &Route {
+        self.follower.route()
+    }
+
+    /// The entity of its grid.
+    pub fn grid(&self) -> Entity {
+        self.grid
+    }
+
+    /// The last step reached; at first, the start.
+    pub fn reached(&self) -> Step {
+        self.follower.reached()
+    }
+
+    /// The steps still to take.
+    pub fn remaining(&self) -> impl ExactSizeIterator<Item = Step> + Clone {
+        self.route().steps().skip(self.reached().index() + 1)
+    }
+
+    /// The step to take next. There is none at the end, or if an edit has cut it and a new path is due.
+    pub fn next_step(&self) -> Option<Step> {
+        self.follower.next_step()
+    }
+
+    /// Counts the next step as taken, and returns it. The last one ends the order.
+    pub fn advance(&mut self) -> Option<Step> {
+        self.follower.advance()
+    }
+
+    /// Counts every step as taken, up to any that is cut.
+    pub fn finish(&mut self) {
+        while self.advance().is_some() {}
+    }
+}

@@ -1,0 +1,18 @@
+//! Projects from bevy_ecs_ldtk.
+
+mod declare;
+mod nav;
+
+use bevy::{
+    ecs::{schedule::ScheduleConfigs, system::ScheduleSystem},
+    prelude::*,
+};
+use bevy_ecs_ldtk::assets::LdtkProject;
+
+pub use self::nav::{LdtkMatch, LdtkNav};
+
+pub(super) fn systems() -> ScheduleConfigs<ScheduleSystem> {
+    (declare::changed_values, declare::projects)
+        .chain()
+        .distributive_run_if(resource_exists::<Assets<LdtkProject>>)
+}

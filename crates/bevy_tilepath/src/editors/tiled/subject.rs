@@ -1,0 +1,138 @@
+//! Applies a map's rules to one kind of tile, or to one object.
+
+use bevy_ecs_tiled::prelude::tiled::{
+    Layer, ObjectData, ObjectShape, Properties, PropertyValue, Tile, TileId,
+};
+
+use super::{TiledNav, nav::Test};
+use crate::map::{MapError, TileRule};
+
+pub(super) struct Subject<'a> {
+    /// Its layer comes last, after the groups that hold it.
+    pub layers: &'a [Layer<'a>],
+    pub tile: Option<(TileId, Tile<'a>)>,
+    pub object: Option<&'a ObjectData>,
+}
+
+impl Subject<'_> {
+    pub fn rule(&self, nav: &TiledNav, problems: &mut Vec<MapError>) -> TileRule {
+        let mut rule = TileRule::new();
+        if !nav.ignores_collision && self.passes(&Test::Collision) {
+            rule = rule.blocked();
+        }
+        if let Some((property, value)) =
+            nav.cost_property.as_ref().and_then(|name| Some((name, self.property(name)?)))
+        {
+            let number = number_of(&value);
+            rule.cost = number.map(|number| number.round().clamp(1.0, 255.0) as u8);
+            if number.is_none() || rule.cost.map(f64::from) != number {
+                let problem = MapError::InvalidCost { property: property.clone(), value };
+                problems.extend((!problems.contains(&problem)).then_some(problem));
+            }
+        }
+        nav.rules
+            .iter()
+            .filter(|(matching, _)| self.passes(&matching.0))
+            .fold(rule, |rule, (_, top)| rule.under(*top))
+    }
+
+    fn passes(&self, test: &Test) -> bool {
+        let any_tile = |test: &dyn Fn(TileId, &Tile) -> bool| {
+            self.tile.as_ref().is_some_and(|(id, tile)| test(*id, tile))
+        };
+        match test {
+            Test::Layer(name) => self.layers.iter().any(|layer| layer.name == *name),
+            Test::Tiles(tileset, ids) => {
+                any_tile(&|id, tile| tile.tileset().name == *tileset && ids.contains(&id))
+            }
+            Test::Class(name) => {
+                any_tile(&|_, tile| tile.user_type == *name)
+                    || self.object.is_some_and(|object| object.user_type == *name)
+                    || self.layers.iter().any(|layer| layer.user_type == *name)
+            }
+            Test::Terrain(name) => any_tile(&|id, tile| has_terrain(id, tile, name)),
+            Test::Property(name) => self
+                .property(name)
+                .and_then(|value| number_of(&value))
+                .is_some_and(|number| number != 0.0),
+            Test::PropertyIs(name, wanted) => {
+                self.property(name).is_some_and(|value| plain(&value) == plain(wanted))
+            }
+            Test::Collision => {
+                let is_point = self
+                    .object
+                    .is_some_and(|object| matches!(object.shape, ObjectShape::Point(..)));
+                any_tile(&|_, tile| {
+                    tile.collision.as_ref().is_some_and(|shapes| !shapes.object_data().is_empty())
+                }) || !is_point
+                    && self
+                        .layers
+                        .iter()
+                        .any(|layer| layer.name.to_lowercase().starts_with("colli"))
+            }
+        }
+    }
+
+    fn property(&self, name: &str) -> Option<String> {
+        let own = [
+            self.object.map(|object| &object.properties),
+            self.tile.as_ref().map(|(_, tile)| &tile.properties),
+        ];
+        let mut all = own
+            .into_iter()
+            .flatten()
+            .chain(self.layers.iter().rev().map(|layer| &layer.properties));
+        all.find_map(|properties| text_of(look_up(properties, name)?))
+    }
+}
+
+fn has_terrain(id: TileId, tile: &Tile, name: &str) -> bool {
+    tile.tileset().wang_sets.iter().any(|set| {
+        let painted = set
+            .wang_tiles
+            .get(&id)
+            .into_iter()
+            .flat_map(|tile| tile.wang_id.0)
+            .filter(|&color| color != 0);
+        let named = painted.clone().filter(|&color| {
+            set.wang_colors.get(usize::from(color) - 1).is_some_and(|color| color.name == name)
+        });
+        2 * named.count() >= painted.count().max(1)
+    })
+}
+
+/// A name may have dots of its own.
+fn look_up<'a>(properties: &'a Properties, name: &str) -> Option<&'a PropertyValue> {
+    properties.get(name).or_else(|| {
+        name.match_indices('.').find_map(|(dot, _)| match properties.get(&name[..dot])? {
+            PropertyValue::ClassValue { properties, .. } => look_up(properties, &name[dot + 1..]),
+            _ => None,
+        })
+    })
+}
+
+pub(super) fn text_of(value: &PropertyValue) -> Option<String> {
+    match value {
+        PropertyValue::BoolValue(value) => Some(value.to_string()),
+        PropertyValue::FloatValue(value) => Some(value.to_string()),
+        PropertyValue::IntValue(value) => Some(value.to_string()),
+        PropertyValue::StringValue(value) | PropertyValue::FileValue(value) => Some(value.clone()),
+        _ => None,
+    }
+}
+
+fn number_of(text: &str) -> Option<f64> {
+    match plain(text).as_str() {
+        "true" => Some(1.0),
+        "false" => Some(0.0),
+        text => text.parse().ok().filter(|number: &f64| number.is_finite()),
+    }
+}
+
+/// One spelling for each value: " 2.0" is "2", and "True" is "true".
+pub(super) fn plain(text: &str) -> String {
+    let text = text.trim();
+    let word =
+        ["true", "false"].into_iter().find(|word| word.eq_ignore_ascii_case(text)).unwrap_or(text);
+    text.parse::<f64>().map_or_else(|_| word.to_owned(), |number| number.to_string())
+}

@@ -1,0 +1,151 @@
+use bevy::prelude::*;
+use tilepath::{Key, Sight, Terrain, Tile};
+
+/// Blocks the cell of a tile entity, or the cells under an entity that has a `Transform`.
+/// Obstacles may overlap, move and despawn. [`Footprint`] makes one larger.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Component, Default)]
+#[non_exhaustive]
+pub struct Obstacle {}
+
+/// What a straight step costs onto the cell of a tile entity, or onto the cells under an entity that has
+/// a `Transform`.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Component, Default)]
+pub struct TileCost {
+    cost: u8,
+}
+
+impl TileCost {
+    /// From 1 to 255. A cost of 0 is reported as a [`MapProblem`](super::MapProblem), and counts as 1.
+    pub const fn new(cost: u8) -> Self {
+        Self { cost }
+    }
+
+    /// The cost.
+    pub const fn get(self) -> u8 {
+        self.cost
+    }
+}
+
+impl Default for TileCost {
+    fn default() -> Self {
+        Self::new(1)
+    }
+}
+
+/// How many cells an entity with an [`Obstacle`], a [`TileCost`] or a [`TileRule`] covers, along the
+/// grid's axes and centred on its `Transform`. Without it that is one cell.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Component, Default)]
+pub struct Footprint(pub UVec2);
+
+impl Default for Footprint {
+    fn default() -> Self {
+        Self(UVec2::ONE)
+    }
+}
+
+/// All that a tile can say of its cell. Use it in a layer's rules, or as a component like [`Obstacle`].
+///
+/// Where several layers and entities mark one cell, it is blocked if any blocks it and hides what is
+/// behind it if any does. It takes the highest cost, terrain and lock. A [bridge](Self::bridge) is the
+/// one exception.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
+#[must_use]
+pub struct TileRule {
+    blocked: bool,
+    pub(crate) cost: Option<u8>,
+    terrain: Option<u8>,
+    lock: Option<u8>,
+    opaque: Option<bool>,
+    pub(crate) bridge: bool,
+}
+
+impl TileRule {
+    /// A rule that says nothing.
+    pub const fn new() -> Self {
+        Self { blocked: false, cost: None, terrain: None, lock: None, opaque: None, bridge: false }
+    }
+
+    /// No mover can enter the cell.
+    pub const fn blocked(self) -> Self {
+        Self { blocked: true, ..self }
+    }
+
+    /// What a straight step onto the cell costs, as for [`TileCost::new`].
+    pub const fn cost(self, cost: u8) -> Self {
+        Self { cost: Some(cost), ..self }
+    }
+
+    /// The kind of ground, which a profile may price or forbid.
+    pub const fn terrain(self, terrain: Terrain) -> Self {
+        Self { terrain: Some(terrain.0), ..self }
+    }
+
+    /// The cell is a door that needs this key.
+    pub const fn lock(self, key: Key) -> Self {
+        Self { lock: Some(key.0), ..self }
+    }
+
+    /// Whether the cell can be seen through.
+    pub fn sight(self, sight: Sight) -> Self {
+        Self { opaque: (sight != Sight::Auto).then_some(sight == Sight::Opaque), ..self }
+    }
+
+    /// It replaces what other tiles say of the cell, and makes the cell exist: a bridge over water.
+    /// Obstacles and other entities that are not tiles still count.
+    pub const fn bridge(self) -> Self {
+        Self { bridge: true, ..self }
+    }
+
+    /// The rule of an entity's own components, if it has any.
+    pub(crate) fn of(is_obstacle: bool, cost: Option<&TileCost>, rule: Option<&Self>) -> Self {
+        let own = Self { blocked: is_obstacle, cost: cost.map(|cost| cost.cost), ..Self::new() };
+        rule.copied().unwrap_or_default().under(own)
+    }
+
+    /// Two rules for one tile, of which `top` has the last word.
+    pub(crate) fn under(self, top: Self) -> Self {
+        Self {
+            blocked: self.blocked || top.blocked,
+            cost: top.cost.or(self.cost),
+            terrain: top.terrain.or(self.terrain),
+            lock: top.lock.or(self.lock),
+            opaque: top.opaque.or(self.opaque),
+            bridge: self.bridge || top.bridge,
+        }
+    }
+
+    /// The rules of two things on one cell. Their order does not matter.
+    pub(crate) fn beside(self, other: Self) -> Self {
+        Self {
+            blocked: self.blocked || other.blocked,
+            cost: self.cost.max(other.cost),
+            terrain: self.terrain.max(other.terrain),
+            lock: self.lock.max(other.lock),
+            opaque: Some(self.is_opaque() || other.is_opaque()),
+            bridge: self.bridge || other.bridge,
+        }
+    }
+
+    fn is_opaque(self) -> bool {
+        self.opaque.unwrap_or(self.blocked)
+    }
+
+    pub(crate) fn tile(self) -> Tile {
+        let mut tile = Tile::OPEN;
+        (tile.blocked, tile.cost) = (self.blocked, self.cost.unwrap_or(1).max(1));
+        (tile.terrain, tile.lock) = (Terrain(self.terrain.unwrap_or(0)), self.lock.map(Key));
+        if self.is_opaque() != self.blocked {
+            tile.sight = if self.blocked { Sight::Clear } else { Sight::Opaque };
+        }
+        tile
+    }
+}

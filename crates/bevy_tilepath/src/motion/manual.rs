@@ -1,0 +1,47 @@
+//! Follows agents that the game moves by itself.
+
+use bevy::prelude::*;
+
+use crate::{agent::*, grids::NavGrids, map::OnFloor};
+
+pub(super) fn follow(
+    grids: Res<NavGrids>,
+    parents: Res<Parents>,
+    mut queue: ResMut<Queue>,
+    mut outbox: ResMut<Outbox>,
+    mut agents: Query<
+        (Entity, &mut Agent, &mut Path, &mut OnFloor, &Transform, Option<&ChildOf>),
+        (Without<Walker>, Without<Member>, Or<(Changed<Path>, Changed<Transform>)>),
+    >,
+) {
+    for (entity, mut agent, mut path, mut floor, transform, parent) in &mut agents {
+        let path = path.bypass_change_detection();
+        let (reached, has_advanced) = (path.reached(), path.announced < path.reached().index());
+        for step in
+            (path.announced + 1..=reached.index()).filter_map(|index| path.route().step(index))
+        {
+            outbox.enter(entity, &mut agent, step.cell());
+            floor.set_if_neq(OnFloor(step.cell().floor));
+        }
+        path.announced = reached.index();
+        if path.follower.is_finished() && !agent.is_replanning() {
+            outbox.post(entity, &agent, Notice::Arrived { goal: path.route().goal() });
+        } else if let Some(nav) =
+            grids.get(path.grid).filter(|_| !has_advanced && parents.is_known(parent))
+        {
+            // The game may lag behind its calls or run ahead of them, so anywhere along the route will do.
+            let position = parents.frame(nav, floor.0, parent).map(|frame| {
+                frame.point(transform.translation.as_dvec3()) - nav.bulk(path.route().profile())
+            });
+            let is_near = |position| {
+                let mut steps = path.route().steps().filter(|step| step.cell().floor == floor.0);
+                path.follower.is_on_course(nav.grid(), position)
+                    || steps.any(|step| step.point().distance(position) < 0.75)
+            };
+            if !position.is_some_and(is_near) {
+                agent.cell = None;
+                agent.ask_for_plan(entity, &mut queue);
+            }
+        }
+    }
+}

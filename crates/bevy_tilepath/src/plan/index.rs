@@ -1,0 +1,117 @@
+use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::*};
+use tilepath::{Area, Follower, Grid, Revision, Route};
+
+use crate::{agent::Path, grids};
+
+pub(crate) type Bucket = grids::Bucket<5>;
+
+/// The buckets that the rest of a route passes through.
+pub(crate) fn buckets_of(route: &Route, from: usize) -> Vec<Bucket> {
+    let (mut buckets, mut last) = (Vec::with_capacity(32), None::<Area>);
+    for area in route.areas(from).map(Bucket::span) {
+        let known = last.replace(area);
+        if known != Some(area) {
+            buckets.extend(
+                area.cells()
+                    .filter(|&bucket| !known.is_some_and(|known| known.contains(bucket)))
+                    .map(grids::Bucket),
+            );
+        }
+    }
+    buckets
+}
+
+#[derive(Debug, Default)]
+struct GridIndex {
+    /// Each path by its serial. Those that have been replaced are dropped when the index is made afresh.
+    buckets: HashMap<Bucket, Vec<(u64, Entity)>>,
+    entries: usize,
+    entries_when_fresh: usize,
+    watched: Revision,
+}
+
+/// Finds the paths near an edit, so that an edit need not look at the others.
+#[derive(Resource, Debug, Default)]
+pub(crate) struct PathIndex {
+    grids: EntityHashMap<GridIndex>,
+    serials: u64,
+}
+
+impl PathIndex {
+    /// Makes a path, and lists it under its buckets.
+    pub fn path(
+        &mut self,
+        entity: Entity,
+        grid: Entity,
+        follower: Follower,
+        buckets: &[Bucket],
+    ) -> Path {
+        self.serials += 1;
+        let path = Path { follower, grid, serial: self.serials, announced: 0 };
+        self.add(entity, &path, buckets);
+        path
+    }
+
+    fn add(&mut self, entity: Entity, path: &Path, buckets: &[Bucket]) {
+        let index = self.grids.entry(path.grid).or_default();
+        buckets.iter().for_each(|&bucket| {
+            index.buckets.entry(bucket).or_default().push((path.serial, entity))
+        });
+        index.entries += buckets.len();
+    }
+
+    /// Drops the entries of paths that are gone, once they may be most of a grid's.
+    pub(super) fn tidy(
+        &mut self,
+        has_grid: impl Fn(Entity) -> bool,
+        is_current: impl Fn(u64, Entity) -> bool,
+    ) {
+        self.grids.retain(|&grid, _| has_grid(grid));
+        for index in self
+            .grids
+            .values_mut()
+            .filter(|index| index.entries > 2 * index.entries_when_fresh + 4096)
+        {
+            index
+                .buckets
+                .values_mut()
+                .for_each(|paths| paths.retain(|&(serial, entity)| is_current(serial, entity)));
+            index.buckets.retain(|_, paths| !paths.is_empty());
+            index.entries = index.buckets.values().map(Vec::len).sum();
+            index.entries_when_fresh = index.entries;
+        }
+    }
+
+    /// The paths that the edits since the last call may have touched, oldest first. With `all`, every path.
+    pub(super) fn near_edits(
+        &mut self,
+        entity: Entity,
+        grid: &Grid,
+        all: bool,
+    ) -> Vec<(u64, Entity)> {
+        let index = self.grids.entry(entity).or_default();
+        let mut paths: Vec<_> = match grid
+            .edits_since(std::mem::replace(&mut index.watched, grid.revision()))
+            .filter(|_| !all)
+        {
+            Some(edits) => {
+                let reach = || {
+                    grid.profiles().map(|(_, profile)| profile.footprint()).max().unwrap_or(1) + 2
+                };
+                let mut near: Vec<_> =
+                    edits.flat_map(|cell| Bucket::over(Area::from(cell).grown(reach()))).collect();
+                near.sort_unstable();
+                near.dedup();
+                near.into_iter()
+                    .filter_map(|bucket| index.buckets.get(&bucket))
+                    .flatten()
+                    .copied()
+                    .collect()
+            }
+            None => index.buckets.values().flatten().copied().collect(),
+        };
+        paths.sort_unstable();
+        paths.dedup();
+        paths
+    }
+}

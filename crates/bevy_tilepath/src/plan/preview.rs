@@ -1,0 +1,55 @@
+use bevy::{ecs::system::SystemParam, prelude::*};
+use tilepath::Route;
+
+use super::resolve::{Mover, Places, Setback};
+use crate::{agent::*, grids::NavGrids};
+
+/// Answers a request at once without giving it as an order, to show a route under the cursor.
+///
+/// It reads every `Transform`, so its system cannot also change one. Its searches are outside the frame's budget.
+///
+/// ```
+/// use bevy::prelude::*;
+/// use bevy_tilepath::{prelude::*, tilepath::Cell};
+///
+/// fn show_cost(preview: PathPreview, hero: Single<Entity, With<Walker>>) {
+///     if let Some(Ok(route)) = preview.route(*hero, &PathRequest::to(Cell::new(9, 4))) {
+///         info!("{} steps, cost {}", route.step_count(), route.cost());
+///     }
+/// }
+/// # bevy::ecs::system::assert_is_system(show_cost);
+/// ```
+#[derive(SystemParam)]
+pub struct PathPreview<'w, 's> {
+    grids: Res<'w, NavGrids>,
+    places: Places<'w, 's>,
+    agents: Query<'w, 's, (Mover, &'static Agent, Option<&'static Path>, Option<&'static Member>)>,
+}
+
+impl PathPreview<'_, '_> {
+    /// The route that an agent would take, or why it would fail. It is `None` while its map has yet to come,
+    /// and for an entity that is no agent: one that has never had a [`Walker`] or a [`PathRequest`].
+    pub fn route(
+        &self,
+        agent: Entity,
+        request: &PathRequest,
+    ) -> Option<Result<Route, PathFailure>> {
+        let (mover, agent, path, member) = self.agents.get(agent).ok()?;
+        let stance = match self.places.stance(&self.grids, &mover, agent.grid) {
+            Ok(stance) => stance,
+            Err(Setback::Failed(reason)) => return Some(Err(reason)),
+            Err(Setback::NoMapYet) => return None,
+        };
+        let start = stance.origin(agent, path, member.and_then(|member| member.place.as_ref()));
+        let query = self
+            .places
+            .goal(stance.nav, &request.goal)
+            .map(|goal| request.query(start, goal, stance.profile));
+        Some(query.and_then(|query| {
+            stance
+                .nav
+                .search(|finder, grid| finder.find(grid, &query))
+                .map_err(PathFailure::of_route)
+        }))
+    }
+}

@@ -1,0 +1,90 @@
+//! Gives each grid the profiles that entities hold.
+
+use std::borrow::Cow;
+
+use bevy::prelude::*;
+use tilepath::{Diagonals, GridError, Profile, ProfileId};
+
+use crate::{
+    agent::{Avoidance, NavProfile},
+    grids::{NavGrid, NavGrids},
+    map::{OnGrid, report},
+};
+
+/// A grid keeps this many profiles that nobody holds, so that switching back and forth is cheap.
+const SPARE_PROFILES: usize = 2;
+
+/// Whether the profiles that are held must be counted again.
+#[derive(Resource, Debug, Default)]
+pub(super) struct Census(bool);
+
+/// The profile that an entity moves by on a grid. A round body cannot squeeze between two walls.
+pub(crate) fn profile_on<'a>(
+    nav: &NavGrid,
+    held: Option<&'a NavProfile>,
+    is_round: bool,
+) -> Cow<'a, Profile> {
+    static DEFAULT: Profile = Profile::new();
+    let profile = held.map_or(&DEFAULT, |held| &held.0);
+    if is_round && profile.diagonals_on(nav.grid().topology()) == Diagonals::Always {
+        return Cow::Owned(profile.clone().diagonals(Diagonals::OneSideOpen));
+    }
+    Cow::Borrowed(profile)
+}
+
+pub(super) fn observe(app: &mut App) {
+    app.add_observer(|_: On<Remove, (NavProfile, Avoidance)>, mut census: ResMut<Census>| {
+        census.0 = true
+    });
+}
+
+type Holds = Or<(With<NavProfile>, With<Avoidance>)>;
+
+pub(super) fn intern(
+    mut commands: Commands,
+    mut census: ResMut<Census>,
+    mut grids: ResMut<NavGrids>,
+    holders: Query<(Entity, Option<&NavProfile>, Has<Avoidance>, Option<&OnGrid>), Holds>,
+    edited: Query<(), (Holds, Or<(Changed<NavProfile>, Added<Avoidance>, Changed<OnGrid>)>)>,
+) {
+    if !(std::mem::take(&mut census.0) || grids.were_reshaped || !edited.is_empty()) {
+        return;
+    }
+    let NavGrids { grids, aliases, were_reshaped: grids_changed, .. } = &mut *grids;
+    for (&entity, nav) in grids {
+        let mut held = Vec::<(Cow<Profile>, Entity)>::new();
+        for (holder, profile, is_round, named) in &holders {
+            let profile = profile_on(nav, profile, is_round);
+            if named.is_none_or(|named| *aliases.get(&named.0).unwrap_or(&named.0) == entity)
+                && held.iter().all(|held| held.0 != profile)
+            {
+                held.push((profile, holder));
+            }
+        }
+        let unheld = nav
+            .grid
+            .profiles()
+            .skip(1)
+            .filter(|(_, profile)| held.iter().all(|held| *held.0 != **profile));
+        let mut unheld: Vec<_> = unheld.map(|(id, _)| id).collect();
+        nav.in_use.retain(|id| !unheld.contains(id));
+        for (profile, holder) in held {
+            let mut added = nav.grid.add_profile(profile.clone().into_owned());
+            while matches!(added, Err(GridError::TooManyProfiles { .. }))
+                && let Some(id) = unheld.pop()
+            {
+                added = nav
+                    .grid
+                    .remove_profile(id)
+                    .and_then(|()| nav.grid.add_profile(profile.clone().into_owned()));
+            }
+            if let Some(error) = added.err().filter(|_| *grids_changed || edited.contains(holder)) {
+                report(&mut commands, holder, error);
+            }
+        }
+        unheld
+            .iter()
+            .skip(SPARE_PROFILES)
+            .for_each(|&id: &ProfileId| _ = nav.grid.remove_profile(id));
+    }
+}

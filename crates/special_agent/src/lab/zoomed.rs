@@ -1,0 +1,122 @@
+//! What is drawn over the board: markers always, and dots, arrows and numbers when cells are large enough.
+
+use bevy::prelude::*;
+use bevy_tilepath::tilepath::{Area, SearchNode};
+
+use super::{Lab, colors, input::cell_at};
+use crate::{
+    art::{Art, Costume, Icon},
+    play::{TILE, center},
+    ui::{Cursor, Lens, Marks, Screen},
+};
+
+/// The least width of a cell on screen, in pixels, for each kind of detail.
+const FOR_DOTS: f32 = 22.0;
+const FOR_NUMBERS: f32 = 60.0;
+const FOR_MARKERS: f32 = 16.0;
+
+#[derive(Component)]
+pub(super) struct Agent;
+
+pub(super) fn draw(
+    mut commands: Commands,
+    lab: Res<Lab>,
+    art: Res<Art>,
+    cursor: Cursor,
+    lens: Lens,
+    mut marks: ResMut<Marks>,
+    mut gizmos: Gizmos,
+    agent: Option<Single<(&mut Sprite, &mut Transform), (With<Agent>, Without<Camera>)>>,
+) {
+    let (grid, pixels) = (&lab.board.grid, TILE / lens.scale());
+    let marker_scale = (FOR_MARKERS / pixels).max(1.0);
+    marks.scaled(Icon::Square, center(lab.board.goal), 1.0, colors::GOAL, marker_scale);
+    marks.scaled(Icon::Ring, center(lab.board.goal), 3.0, Color::WHITE, marker_scale);
+    marks.scaled(Icon::Brackets, center(lab.board.start), 3.0, colors::WALL, marker_scale);
+    if let Some(current) =
+        lab.stepper().closed().next_back().filter(|_| lab.stepper().result().is_none())
+    {
+        marks.scaled(
+            Icon::Square,
+            center(current.cell()),
+            1.5,
+            colors::CURRENT,
+            (marker_scale / 2.0).max(1.0),
+        );
+    }
+    let position = Vec2::new(lab.agent().x as f32, lab.agent().y as f32) * TILE;
+    if let Some((mut sprite, mut transform)) = agent.map(Single::into_inner) {
+        let way = position - transform.translation.xy();
+        *sprite = art.person(
+            Costume::Spy,
+            way,
+            (way != Vec2::ZERO).then_some(position.element_sum().abs() / TILE),
+        );
+        *transform =
+            Transform::from_translation(position.extend(5.0)).with_scale(Vec3::splat(marker_scale));
+    } else {
+        commands.spawn((
+            Agent,
+            Sprite::sized(Vec2::ZERO),
+            Transform::from_translation(position.extend(5.0)),
+            DespawnOnExit(Screen::Lab),
+        ));
+    }
+    let reach = lens.window_size() / 2.0 * lens.scale();
+    let view = Area::new(cell_at(lens.center() - reach), cell_at(lens.center() + reach))
+        .intersection(grid.area());
+    let Some(view) = view.filter(|_| pixels >= FOR_DOTS) else { return };
+    let [first, last] = <[_; 2]>::from(view).map(center);
+    gizmos.grid_2d(
+        first.midpoint(last),
+        UVec2::new(view.width(), view.height()),
+        Vec2::splat(TILE),
+        Color::BLACK.with_alpha(0.18),
+    );
+    let hovered = cursor.in_world().map(cell_at);
+    for cell in view.cells() {
+        let (tile, node) = (grid.tile(cell), lab.stepper().node(cell));
+        if let Some(node) = node.filter(|_| pixels >= FOR_NUMBERS || hovered == Some(cell)) {
+            describe(&mut gizmos, node);
+        } else if tile.cost > 1 && !tile.blocked {
+            gizmos.text_2d(
+                center(cell) + Vec2::new(12.0, 9.0),
+                &tile.cost.to_string(),
+                9.0,
+                Vec2::ZERO,
+                colors::WALL,
+            );
+        }
+        marks.scaled(
+            Icon::Dot,
+            center(cell),
+            2.0,
+            if tile.blocked { colors::OBSTACLE_DOT } else { colors::WALKABLE_DOT },
+            if tile.blocked { 1.5 } else { 0.75 },
+        );
+    }
+}
+
+/// G and H above, F below, and an arrow towards the parent.
+fn describe(gizmos: &mut Gizmos, node: SearchNode) {
+    let (middle, short) =
+        (center(node.cell()), |value: f64| format!("{}", (value * 10.0).round() / 10.0));
+    gizmos.text_2d(
+        middle + Vec2::new(-18.0, 12.5),
+        &short(node.g()),
+        5.5,
+        Vec2::new(-0.5, 0.0),
+        Color::BLACK,
+    );
+    gizmos.text_2d(
+        middle + Vec2::new(18.0, 12.5),
+        &short(node.h()),
+        5.5,
+        Vec2::new(0.5, 0.0),
+        Color::BLACK,
+    );
+    gizmos.text_2d(middle + Vec2::new(0.0, -15.0), &short(node.f()), 7.0, Vec2::ZERO, Color::BLACK);
+    if let Some(way) = node.parent().and_then(|parent| (center(parent) - middle).try_normalize()) {
+        gizmos.arrow_2d(middle, middle + way * 10.0, Color::BLACK).with_tip_length(4.0);
+    }
+}

@@ -1,0 +1,153 @@
+//! Gives the level its looks.
+
+use bevy::{prelude::*, sprite::Anchor};
+use bevy_ecs_tilemap::prelude::*;
+use bevy_tilepath::{Motion, prelude::*};
+
+use super::tracking::Viewed;
+use crate::{
+    art::{Art, Costume, Icon, palette},
+    mission::{Card, Symbol},
+    play::{Blast, Fuse, Guard, Mood, Prop, TILE, Watched, center},
+    ui::Marks,
+};
+
+const BLAST_SECONDS: f32 = 0.6;
+
+pub(super) fn dress_maps(
+    mut commands: Commands,
+    art: Res<Art>,
+    maps: Query<Entity, Added<TileStorage>>,
+) {
+    for map in &maps {
+        commands.entity(map).insert_if_new(TilemapBundle {
+            texture: TilemapTexture::Single(art.tiles.clone()),
+            ..default()
+        });
+    }
+}
+
+pub(super) fn show_floor(viewed: Res<Viewed>, mut things: Query<(&OnFloor, &mut Visibility)>) {
+    for (floor, mut visibility) in &mut things {
+        visibility.set_if_neq(if floor.0 == viewed.0 {
+            Visibility::Inherited
+        } else {
+            Visibility::Hidden
+        });
+    }
+}
+
+/// How many cells someone has walked, which times the steps.
+#[derive(Component)]
+pub(super) struct Walked(f32);
+
+pub(super) fn show_people(
+    mut commands: Commands,
+    time: Res<Time>,
+    art: Res<Art>,
+    viewed: Res<Viewed>,
+    mut marks: ResMut<Marks>,
+    mut people: Query<(
+        Entity,
+        &mut Transform,
+        &Motion,
+        &OnFloor,
+        Option<&Guard>,
+        Option<(&mut Sprite, &mut Walked)>,
+    )>,
+) {
+    for (entity, mut transform, motion, floor, guard, looks) in &mut people {
+        let Some((mut sprite, mut walked)) = looks else {
+            commands.entity(entity).insert((
+                Sprite::sized(Vec2::ZERO),
+                Anchor(Vec2::new(0.0, -0.15)),
+                Walked(0.0),
+            ));
+            continue;
+        };
+        let speed = motion.velocity().length() / TILE;
+        walked.0 += speed * time.delta_secs();
+        let costume = guard.map_or(Costume::Spy, |guard| {
+            if guard.is_reinforcement { Costume::Reinforcement } else { Costume::Guard }
+        });
+        *sprite = art.person(
+            costume,
+            guard.map_or(motion.heading().xy(), |guard| guard.facing),
+            (speed > 0.0).then_some(walked.0),
+        );
+        // Whoever is lower on screen is in front.
+        transform.translation.z = 20.0 - transform.translation.y / 1000.0;
+        let above = transform.translation.xy() + Vec2::Y * 38.0;
+        match guard
+            .filter(|guard| {
+                floor.0 == viewed.0
+                    && (!guard.is_reinforcement || matches!(guard.mood, Mood::Chasing(_)))
+            })
+            .map(|guard| guard.mood)
+        {
+            Some(Mood::Chasing(_)) => marks.add(Icon::Alert, above, 30.0, Color::WHITE),
+            Some(Mood::Searching(..)) => marks.add(Icon::Puzzled, above, 30.0, Color::WHITE),
+            _ => {}
+        }
+    }
+}
+
+pub(super) fn show_props(
+    time: Res<Time>,
+    viewed: Res<Viewed>,
+    mut marks: ResMut<Marks>,
+    props: Query<&Prop>,
+    people: Query<(&Transform, &OnFloor, &NavProfile)>,
+    charges: Query<(&Transform, &OnFloor, AnyOf<(&Fuse, &Blast)>)>,
+) {
+    let bob = Vec2::Y * 2.0 * (time.elapsed_secs() * 4.0).sin().round();
+    for prop in props.iter().filter(|prop| prop.cell.floor == viewed.0) {
+        let is_opened = |card: Card| {
+            let mut near = people.iter().filter(|(at, floor, _)| {
+                floor.0 == viewed.0 && at.translation.xy().distance(center(prop.cell)) < 1.2 * TILE
+            });
+            near.any(|(.., profile)| profile.0.clone().key(card.key()) == profile.0)
+        };
+        let (icon, offset) = match prop.symbol {
+            Symbol::Door(card) if is_opened(card) => (Icon::OpenDoor, Vec2::ZERO),
+            Symbol::Door(Card::Red) => (Icon::RedDoor, Vec2::ZERO),
+            Symbol::Door(Card::Blue) => (Icon::BlueDoor, Vec2::ZERO),
+            Symbol::Keycard(Card::Red) => (Icon::RedCard, bob),
+            Symbol::Keycard(Card::Blue) => (Icon::BlueCard, bob),
+            Symbol::Charge => (Icon::Charge, bob),
+            Symbol::Dossier => (Icon::Dossier, bob),
+            _ => (Icon::Exit, Vec2::ZERO),
+        };
+        marks.add(icon, center(prop.cell) + offset, 3.0, Color::WHITE);
+    }
+    for (at, _, (_, blast)) in charges.iter().filter(|(_, floor, _)| floor.0 == viewed.0) {
+        match blast.map(|blast| blast.age / BLAST_SECONDS) {
+            None => marks.scaled(
+                Icon::Charge,
+                at.translation.xy(),
+                3.0,
+                Color::WHITE,
+                1.0 + bob.y / 16.0,
+            ),
+            Some(age) if age < 1.0 => marks.scaled(
+                Icon::Blast,
+                at.translation.xy(),
+                30.0,
+                Color::WHITE.with_alpha(1.0 - age * age),
+                1.5 + 2.5 * age,
+            ),
+            Some(_) => {}
+        }
+    }
+}
+
+pub(super) fn show_sight(watched: Res<Watched>, viewed: Res<Viewed>, mut marks: ResMut<Marks>) {
+    for (&cell, mood) in watched.0.iter().filter(|(cell, _)| cell.floor == viewed.0) {
+        let color = match mood {
+            Mood::Patrolling => palette::GOLD.with_alpha(0.35),
+            Mood::Searching(..) => palette::ORANGE.with_alpha(0.45),
+            Mood::Chasing(_) => palette::RED.with_alpha(0.5),
+        };
+        marks.add(Icon::Square, center(cell), 1.0, color);
+    }
+}

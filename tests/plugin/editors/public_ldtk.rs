@@ -1,0 +1,72 @@
+//! LDtk's sample projects, against a reading of their JSON.
+
+use std::{collections::BTreeSet, fs, path::Path};
+
+use bevy_ecs_ldtk::prelude::*;
+use serde_json::Value;
+
+use super::{ldtk::spawn, public_data};
+use crate::support::*;
+
+fn read(path: &Path) -> Value {
+    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+fn list(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+fn walls(level: &Value) -> BTreeSet<Cell> {
+    let layers = list(&level["layerInstances"]).flat_map(|layer| {
+        let [width, height] = ["__cWid", "__cHei"].map(|name| layer[name].as_i64().unwrap() as i32);
+        (0..)
+            .zip(list(&layer["intGridCsv"]))
+            .filter(|(_, value)| **value != 0)
+            .map(move |(index, _)| cell(index % width, height - 1 - index / width))
+    });
+    layers.collect()
+}
+
+#[test]
+#[ignore = "needs TILEPATH_DATA"]
+fn every_level_of_the_public_projects_has_its_walls_and_can_be_walked() {
+    let (folder, mut levels_seen) = (public_data("ldtk/deepnight"), 0);
+    for path in fs::read_dir(&folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|ending| ending == "ldtk"))
+    {
+        let (project, mut game) = (read(&path), Game::with_loaders(&folder));
+        spawn(&mut game, path.file_name().unwrap().to_str().unwrap(), LdtkNav::new());
+        for level in list(&project["levels"])
+            .chain(list(&project["worlds"]).flat_map(|world| list(&world["levels"])))
+        {
+            let (iid, level) = (
+                level["iid"].as_str().unwrap(),
+                level["externalRelPath"]
+                    .as_str()
+                    .map_or(level.clone(), |file| read(&folder.join(file))),
+            );
+            game.insert_resource(LevelSelection::iid(iid));
+            game.until_loaded(|game| {
+                game.world_mut()
+                    .query_filtered::<&LevelIid, Without<Respawn>>()
+                    .iter(game.world())
+                    .any(|spawned| spawned.get() == iid)
+            });
+            let grid = game.nav().grid();
+            assert_eq!(
+                grid.area()
+                    .cells()
+                    .filter(|&cell| grid.tile(cell).blocked)
+                    .collect::<BTreeSet<_>>(),
+                walls(&level),
+                "{path:?} {iid}"
+            );
+            game.walk_across();
+            levels_seen += 1;
+        }
+        assert_eq!(game.log().problems, []);
+    }
+    assert_eq!(levels_seen, 24);
+}
