@@ -144,14 +144,14 @@ fn an_impossible_pass_ends_as_blocked() {
 
 #[test]
 fn a_group_settles_round_its_goal_and_comes_to_rest() {
-    for topology in [
-        FOUR_WAY,
-        EIGHT_WAY,
-        Topology::Hex(HexLayout::RowOdd),
-        Topology::Staggered(Diagonals::BothSidesOpen),
+    for (topology, goal) in [
+        (FOUR_WAY, Cell::new(30, 12)),
+        (EIGHT_WAY, Cell::new(30, 12)),
+        (EIGHT_WAY, Cell::new(27, 9)),
+        (Topology::Hex(HexLayout::RowOdd), Cell::new(30, 12)),
+        (Topology::Staggered(Diagonals::BothSidesOpen), Cell::new(30, 12)),
     ] {
-        let (grid, goal, mut run) =
-            (Grid::new(40, 24, topology).unwrap(), Cell::new(30, 12), Run::default());
+        let (grid, mut run) = (Grid::new(40, 24, topology).unwrap(), Run::default());
         let ids: Vec<_> =
             (0..60).map(|at| run.walker(&grid, Cell::new(at % 6, at / 6 + 7), goal, 4.0)).collect();
         assert_eq!(run.finish(&grid), 60);
@@ -161,7 +161,7 @@ fn a_group_settles_round_its_goal_and_comes_to_rest() {
             .map(|&id| run.crowd.position(&grid, id).unwrap().0.distance(topology.center(goal)));
         // A full disc of 60 cells has a radius of 4.4, and its cells lie 2.9 from the centre on average.
         let (mean, most) = (distances.clone().sum::<f64>() / 60.0, distances.fold(0.0, f64::max));
-        assert!(mean < 4.0 && most < 2.0 * 4.4, "{mean} and {most} on {topology:?}");
+        assert!(mean < 4.0 && most < 1.6 * 4.4, "{mean} and {most} on {topology:?}");
         assert!(run.crowd.tick(&grid, 1.0).is_empty());
     }
 }

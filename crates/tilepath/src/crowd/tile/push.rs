@@ -78,7 +78,7 @@ impl TileCrowd {
             let is_peer = goal.is_some() && other.settled_at == goal;
             let are_small = other.size == 1 && self.members[id].size == 1;
             let mut push = if are_small {
-                self.push_chain(grid, id, blocker)
+                self.push_chain(grid, id, blocker, to)
             } else {
                 Push::Hopeless(blocker)
             };
@@ -107,7 +107,7 @@ impl TileCrowd {
 
     /// Looks through standing agents for the nearest free cell, and moves the one beside it there. The
     /// pusher asks again once that move ends, and so the gap travels back to it.
-    fn push_chain(&mut self, grid: &Grid, id: Handle, first: Handle) -> Push {
+    fn push_chain(&mut self, grid: &Grid, id: Handle, first: Handle, wanted: Slot) -> Push {
         let (layout, pusher) = (&grid.source.layout, &self.members[id]);
         let Some(start) = layout.slot(self.members[first].cell) else {
             return Push::Hopeless(first);
@@ -130,11 +130,31 @@ impl TileCrowd {
             let Some(view) = grid.tables(member.agent.profile).map(|tables| &tables.view) else {
                 continue;
             };
-            for step in forced_moves(view, member, visit.slot) {
+            // One who blocks a diagonal from its side would be shuttled between there and its end for ever.
+            for step in forced_moves(view, member, visit.slot).filter(|step| step.other != wanted) {
                 let (cell, owner) = (
                     layout.cell(step.other),
                     self.owners.at(step.other).filter(|&owner| owner != id),
                 );
+                let goal = pusher
+                    .task
+                    .as_ref()
+                    .map(|task| task.order.route.end())
+                    .filter(|&goal| member.settled_at == Some(goal));
+                let is_unwelcome = match goal {
+                    Some(goal) => !groups.has_place_at(view, goal, step.other),
+                    None => pusher.plans().any(|planned| planned == cell),
+                };
+                let remoteness = |slot| {
+                    goal.map(|goal| {
+                        layout
+                            .topology
+                            .length_squared(layout.lattice(slot) - layout.topology.lattice(goal))
+                    })
+                };
+                // A group is never spread further to let one more in. That one settles at its edge instead.
+                // Nor may a chain pass through such a move, or the gap would never travel back.
+                let spreads = is_unwelcome && remoteness(step.other) > remoteness(visit.slot);
                 let opening = match owner.map(|owner| &self.members[owner]) {
                     None if self
                         .in_the_way(view, who, visit.slot, step.other, step.way)
@@ -154,30 +174,13 @@ impl TileCrowd {
                         continue;
                     }
                     Some(other) => {
-                        if other.size == 1 {
+                        if other.size == 1 && !spreads {
                             scout.add(visit, Move { cost: Cost(1), ..step });
                         }
                         continue;
                     }
                 };
-                let goal = pusher
-                    .task
-                    .as_ref()
-                    .map(|task| task.order.route.end())
-                    .filter(|&goal| member.settled_at == Some(goal));
-                let is_unwelcome = match goal {
-                    Some(goal) => !groups.has_place_at(view, goal, step.other),
-                    None => pusher.plans().any(|planned| planned == cell),
-                };
-                let remoteness = |slot| {
-                    goal.map(|goal| {
-                        layout
-                            .topology
-                            .length_squared(layout.lattice(slot) - layout.topology.lattice(goal))
-                    })
-                };
-                // A group is never spread further to let one more in. That one settles at its edge instead.
-                if is_unwelcome && remoteness(step.other) > remoteness(visit.slot) {
+                if spreads {
                     continue;
                 }
                 let is_awkward =
