@@ -46,12 +46,6 @@ impl Point {
         self.x * other.x + self.y * other.y
     }
 
-    /// Positive if `other` lies anticlockwise of this.
-    #[inline]
-    pub(crate) fn cross(self, other: Self) -> f64 {
-        self.x * other.y - self.y * other.x
-    }
-
     /// A quarter turn anticlockwise.
     #[inline]
     pub(crate) fn left(self) -> Self {

@@ -1,5 +1,4 @@
 //! Small inputs that pathfinding libraries commonly get wrong.
-#![expect(clippy::approx_constant, reason = "costs are compared to three decimals")]
 
 use std::task::Poll;
 
