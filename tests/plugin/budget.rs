@@ -71,12 +71,15 @@ fn an_agent_that_asks_on_every_frame_does_not_starve_the_rest() {
 
 #[test]
 fn tables_are_built_unasked_and_then_idle_frames_do_no_work() {
-    let mut game = Game::with(PathfindingPlugin::default().budget(5_000));
-    rough(&mut game);
-    game.update();
-    let before = game.nav().grid().memory_usage();
-    game.until(|game| game.gauge(&PathfindingPlugin::WORK_DONE) == 0.0);
-    assert!(game.nav().grid().memory_usage() > before);
+    let [with_tables, without] = [usize::MAX, 0].map(|limit| {
+        let mut game = Game::with(PathfindingPlugin::default().budget(5_000).table_limit(limit));
+        rough(&mut game);
+        game.until(|game| game.gauge(&PathfindingPlugin::WORK_DONE) == 0.0);
+        game.spawn((at(cell(0, 0)), PathRequest::to(cell(SIDE - 1, SIDE - 1))));
+        game.update();
+        game.gauge(&PathfindingPlugin::WORK_DONE)
+    });
+    assert!(with_tables < without / 2.0, "{with_tables} against {without}");
 }
 
 #[test]

@@ -81,9 +81,6 @@ fn every_kind_round_trips_and_its_first_format_still_opens() {
     struct RoundTrip;
     impl Check for RoundTrip {
         fn check<T: Save + PartialEq + Debug>(&mut self, value: T) {
-            fs::create_dir_all(fixture("")).unwrap();
-            fs::write(fixture(&format!("{}.ron", T::KIND)), value.to_ron().unwrap()).unwrap();
-            fs::write(fixture(&format!("{}.bin", T::KIND)), value.to_bytes().unwrap()).unwrap();
             let [text, bytes] = ["ron", "bin"]
                 .map(|ending| fs::read(fixture(&format!("{}.{ending}", T::KIND))).unwrap());
             let text = String::from_utf8(text).unwrap();
@@ -180,8 +177,6 @@ fn a_game_saved_in_mid_walk_goes_on_to_arrive() {
         .extract_entities([area, door, wall, target, agent].into_iter())
         .build();
     let text = saved.serialize(&registry.read()).unwrap();
-    fs::create_dir_all(fixture("")).unwrap();
-    fs::write(fixture("world.ron"), &text).unwrap();
     for text in [text, fs::read_to_string(fixture("world.ron")).unwrap()] {
         let mut game = load(&text);
         let agent =

@@ -18,13 +18,7 @@ use crate::{
 
 pub(crate) fn plugin(app: &mut App) {
     let is_playing = || in_state(Screen::Mission).and_then(resource_exists::<Play>);
-    let scene = (
-        scene::dress_maps,
-        scene::show_floor,
-        scene::show_people,
-        scene::show_props,
-        scene::show_sight,
-    );
+    let scene = (scene::show_floor, scene::show_people, scene::show_props, scene::show_sight);
     let after_moving = (
         tracking::follow,
         scene,
@@ -36,6 +30,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<tracking::Viewed>()
         .init_resource::<pointer::Preview>()
         .init_resource::<actions::Campaign>()
+        .add_observer(scene::dress_map)
         .add_systems(OnEnter(Screen::Menu), menu::spawn)
         .add_systems(OnEnter(Screen::Mission), hud::spawn)
         .add_systems(OnExit(Screen::Mission), play::leave)

@@ -3,9 +3,9 @@
 use std::{collections::BTreeSet, fs, path::Path};
 
 use bevy_ecs_ldtk::prelude::*;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{ldtk::spawn, public_data};
+use super::{ldtk::spawn, public_data, scratch};
 use crate::support::*;
 
 fn read(path: &Path) -> Value {
@@ -27,6 +27,26 @@ fn walls(level: &Value) -> BTreeSet<Cell> {
     layers.collect()
 }
 
+/// The loader refuses projects from before LDtk 1.5, which lack these fields. Saving one in the editor adds them.
+fn upgraded(value: &Value) -> Value {
+    let added = json!({
+        "defaultEntityHeight": 16, "defaultEntityWidth": 16, "intGridValuesGroups": [], "renderInWorldView": true, "uiFilterTags": [],
+        "useAsyncRender": false, "groupUid": 0, "allowOutOfBounds": false, "editorDisplayScale": 1, "exportToToc": false, "searchable": false,
+        "__smartColor": "#ffffff"
+    });
+    match value {
+        Value::Array(items) => items.iter().map(upgraded).collect(),
+        Value::Object(own) => added
+            .as_object()
+            .unwrap()
+            .clone()
+            .into_iter()
+            .chain(own.iter().map(|(key, value)| (key.clone(), upgraded(value))))
+            .collect(),
+        other => other.clone(),
+    }
+}
+
 #[test]
 #[ignore = "needs TILEPATH_DATA"]
 fn every_level_of_the_public_projects_has_its_walls_and_can_be_walked() {
@@ -37,7 +57,15 @@ fn every_level_of_the_public_projects_has_its_walls_and_can_be_walked() {
         .filter(|path| path.extension().is_some_and(|ending| ending == "ldtk"))
     {
         let (project, mut game) = (read(&path), Game::with_loaders(&folder));
-        spawn(&mut game, path.file_name().unwrap().to_str().unwrap(), LdtkNav::new());
+        let name = path.file_name().unwrap().to_str().unwrap();
+        spawn(&mut game, name, LdtkNav::new());
+        if project["jsonVersion"] == "1.3.0" {
+            game.until_loaded(|game| !game.log().problems.is_empty());
+            assert_is!(&game.log().problems[..], [MapError::LoadFailed { .. }]);
+            fs::write(scratch("ldtk-upgraded").join(name), upgraded(&project).to_string()).unwrap();
+            game = Game::with_loaders(&scratch("ldtk-upgraded"));
+            spawn(&mut game, name, LdtkNav::new());
+        }
         for level in list(&project["levels"])
             .chain(list(&project["worlds"]).flat_map(|world| list(&world["levels"])))
         {

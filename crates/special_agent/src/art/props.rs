@@ -29,7 +29,7 @@ icons! {
     Alert => EMPTY.rect(9, 6, 3, 7, 'r').rect(9, 15, 3, 2, 'r').outlined(),
     Puzzled => EMPTY.stamp(7, 7, ".yyyy. yy..yy ....yy ...yy. ..yy.. ..yy.. ...... ...... ..yy.. ..yy..").outlined(),
     Square => Picture::filled('w'),
-    Dot => EMPTY.ring(0.0, 2.4, 'w'),
+    Dot => EMPTY.ring(0.0, 2.0, 'w'),
     Ring => EMPTY.ring(6.2, 8.2, 'w'),
     Cross => EMPTY.with(|x, y| ((4..16).contains(&x) && (4..16).contains(&y) && ((x - y).abs() < 2 || (x + y - 19).abs() < 2)).then_some('w')),
     Brackets => Picture::filled('w').rect(1, 1, 18, 18, '.').rect(5, 0, 10, 20, '.').rect(0, 5, 20, 10, '.'),

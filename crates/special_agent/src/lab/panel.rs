@@ -135,13 +135,14 @@ fn comparison(lab: &Lab) -> String {
             let mover = lab.board.movers[usize::from(has_diagonals)];
             let may_overestimate = matches!(method, Method::AStar(heuristic) if heuristic.may_overestimate(&lab.board.grid, mover));
             let count = lab.comparison().explored(index, has_diagonals).map_or("...".into(), |count| count.to_string());
-            let pointer = if (index, has_diagonals) == (lab.method, lab.has_diagonals) { ">" } else { "" };
-            format!("{pointer}{count}{}", if may_overestimate { "*" } else { " " })
+            let is_chosen = (index, has_diagonals) == (lab.method, lab.has_diagonals);
+            let count = if is_chosen { format!("[{count}]") } else { count + " " };
+            count + if may_overestimate { "*" } else { " " }
         });
         format!("{name:<15}{four:>12}{eight:>12}\n")
     });
     format!(
-        "{:<14}{:>12}{:>12}\n{}* may overestimate and miss the cheapest",
+        "{:<15}{:>10}{:>12}\n{}* may overestimate and miss the cheapest",
         "Cells explored",
         "4-way",
         "8-way",

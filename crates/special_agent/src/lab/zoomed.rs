@@ -14,6 +14,8 @@ use crate::{
 const FOR_DOTS: f32 = 22.0;
 const FOR_NUMBERS: f32 = 60.0;
 const FOR_MARKERS: f32 = 16.0;
+/// The width of the hovered cell, while others are too small for numbers.
+const MAGNIFIED: f32 = 76.0;
 
 #[derive(Component)]
 pub(super) struct Agent;
@@ -76,8 +78,12 @@ pub(super) fn draw(
     let hovered = cursor.in_world().map(cell_at);
     for cell in view.cells() {
         let (tile, node) = (grid.tile(cell), lab.stepper().node(cell));
-        if let Some(node) = node.filter(|_| pixels >= FOR_NUMBERS || hovered == Some(cell)) {
-            describe(&mut gizmos, node);
+        if let Some(node) = node.filter(|_| pixels >= FOR_NUMBERS) {
+            describe(&mut gizmos, node, 1.0);
+        } else if let Some(node) = node.filter(|_| hovered == Some(cell)) {
+            let scale = MAGNIFIED / pixels;
+            marks.scaled(Icon::Square, center(cell), 6.0, Color::WHITE, scale);
+            describe(&mut gizmos, node, scale);
         } else if tile.cost > 1 && !tile.blocked {
             gizmos.text_2d(
                 center(cell) + Vec2::new(12.0, 9.0),
@@ -92,31 +98,26 @@ pub(super) fn draw(
             center(cell),
             2.0,
             if tile.blocked { colors::OBSTACLE_DOT } else { colors::WALKABLE_DOT },
-            if tile.blocked { 1.5 } else { 0.75 },
+            if tile.blocked { 1.5 } else { 1.0 },
         );
     }
 }
 
 /// G and H above, F below, and an arrow towards the parent.
-fn describe(gizmos: &mut Gizmos, node: SearchNode) {
-    let (middle, short) =
-        (center(node.cell()), |value: f64| format!("{}", (value * 10.0).round() / 10.0));
-    gizmos.text_2d(
-        middle + Vec2::new(-18.0, 12.5),
-        &short(node.g()),
-        5.5,
-        Vec2::new(-0.5, 0.0),
-        Color::BLACK,
-    );
-    gizmos.text_2d(
-        middle + Vec2::new(18.0, 12.5),
-        &short(node.h()),
-        5.5,
-        Vec2::new(0.5, 0.0),
-        Color::BLACK,
-    );
-    gizmos.text_2d(middle + Vec2::new(0.0, -15.0), &short(node.f()), 7.0, Vec2::ZERO, Color::BLACK);
+fn describe(gizmos: &mut Gizmos, node: SearchNode, scale: f32) {
+    let middle = center(node.cell());
+    for (value, side, rise, size) in
+        [(node.g(), -1.0, 13.0, 5.0), (node.h(), 1.0, 13.0, 5.0), (node.f(), 0.0, -14.0, 6.5)]
+    {
+        let (place, text) = (
+            middle + Vec2::new(side * 18.5, rise) * scale,
+            ((value * 10.0).round() / 10.0).to_string(),
+        );
+        gizmos.text_2d(place, &text, size * scale, Vec2::new(side / 2.0, 0.0), Color::BLACK);
+    }
     if let Some(way) = node.parent().and_then(|parent| (center(parent) - middle).try_normalize()) {
-        gizmos.arrow_2d(middle, middle + way * 10.0, Color::BLACK).with_tip_length(4.0);
+        gizmos
+            .arrow_2d(middle, middle + way * 9.0 * scale, Color::BLACK)
+            .with_tip_length(4.0 * scale);
     }
 }

@@ -26,9 +26,9 @@ pub(super) fn spawn(mut commands: Commands, art: Res<Art>, campaign: Res<Campaig
         .spawn((page, BackgroundColor(palette::NIGHT), DespawnOnExit(Screen::Menu)))
         .with_children(|page| {
             let cast = children![
-                portrait(Costume::Guard, Vec2::NEG_X),
+                portrait(Costume::Guard, Vec2::X),
                 portrait(Costume::Spy, Vec2::NEG_Y),
-                portrait(Costume::Reinforcement, Vec2::X)
+                portrait(Costume::Reinforcement, Vec2::NEG_X)
             ];
             page.spawn((
                 Node { width: px(420), justify_content: JustifyContent::Center, ..row() },

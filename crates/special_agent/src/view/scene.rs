@@ -14,17 +14,9 @@ use crate::{
 
 const BLAST_SECONDS: f32 = 0.6;
 
-pub(super) fn dress_maps(
-    mut commands: Commands,
-    art: Res<Art>,
-    maps: Query<Entity, Added<TileStorage>>,
-) {
-    for map in &maps {
-        commands.entity(map).insert_if_new(TilemapBundle {
-            texture: TilemapTexture::Single(art.tiles.clone()),
-            ..default()
-        });
-    }
+pub(super) fn dress_map(added: On<Add, TileStorage>, mut commands: Commands, art: Res<Art>) {
+    let texture = TilemapTexture::Single(art.tiles.clone());
+    commands.entity(added.entity).insert_if_new(TilemapBundle { texture, ..default() });
 }
 
 pub(super) fn show_floor(viewed: Res<Viewed>, mut things: Query<(&OnFloor, &mut Visibility)>) {
@@ -144,9 +136,9 @@ pub(super) fn show_props(
 pub(super) fn show_sight(watched: Res<Watched>, viewed: Res<Viewed>, mut marks: ResMut<Marks>) {
     for (&cell, mood) in watched.0.iter().filter(|(cell, _)| cell.floor == viewed.0) {
         let color = match mood {
-            Mood::Patrolling => palette::GOLD.with_alpha(0.35),
-            Mood::Searching(..) => palette::ORANGE.with_alpha(0.45),
-            Mood::Chasing(_) => palette::RED.with_alpha(0.5),
+            Mood::Patrolling => palette::GOLD.with_alpha(0.55),
+            Mood::Searching(..) => palette::ORANGE.with_alpha(0.6),
+            Mood::Chasing(_) => palette::RED.with_alpha(0.65),
         };
         marks.add(Icon::Square, center(cell), 1.0, color);
     }

@@ -79,8 +79,8 @@ pub struct Follower {
     leg: usize,
     /// The first step that may not be taken.
     cut: usize,
-    /// The mover must go to the point of `reached` before it goes on.
-    returning: bool,
+    /// The mover must go from here to the point of `reached` before it goes on.
+    returning: Option<Point>,
 }
 
 impl Follower {
@@ -90,9 +90,9 @@ impl Follower {
     /// in mid-step does not send it back.
     pub fn new(grid: &Grid, route: Route, position: Point) -> Self {
         let reached = route.step_of(0, 0);
-        let mut follower = Self { route, reached, leg: 0, cut: usize::MAX, returning: false };
-        follower.returning =
-            position != reached.point() && !follower.can_set_off_from(grid, position);
+        let mut follower = Self { route, reached, leg: 0, cut: usize::MAX, returning: None };
+        let must_return = position != reached.point() && !follower.can_set_off_from(grid, position);
+        follower.returning = must_return.then_some(position);
         follower
     }
 
@@ -149,7 +149,7 @@ impl Follower {
 
     #[inline]
     fn reach(&mut self, step: Step) {
-        (self.reached, self.returning) = (step, false);
+        (self.reached, self.returning) = (step, None);
         self.leg += usize::from(
             self.route.legs.get(self.leg + 1).is_some_and(|leg| leg.first == step.index),
         );
@@ -185,11 +185,10 @@ impl Follower {
             return false;
         };
         let ahead = self.route.step(self.reached.index() + 1).filter(|next| next.link().is_none());
+        let is_between = |end: Point| position.distance_to_segment(self.reached.point(), end) < 0.3;
         under == behind
-            || ahead.is_some_and(|next| {
-                under == next.cell()
-                    || position.distance_to_segment(self.reached.point(), next.point()) < 0.3
-            })
+            || self.returning.is_some_and(is_between)
+            || ahead.is_some_and(|next| under == next.cell() || is_between(next.point()))
     }
 
     /// Moves `position` along the route for some seconds, at an even speed through corners and never
@@ -205,7 +204,7 @@ impl Follower {
         loop {
             let next = self.next_step();
             // Links start from their cell's centre, and a mover with nowhere to go returns to it.
-            let walked = next.filter(|next| next.link().is_none() && !self.returning);
+            let walked = next.filter(|next| next.link().is_none() && self.returning.is_none());
             let (to, speed) = match walked {
                 Some(next) => (next.point(), pace.over(next.ground())),
                 None => (self.reached.point(), pace.over(self.reached.ground())),
@@ -222,11 +221,11 @@ impl Follower {
             }
             (*position, seconds) = (to, (seconds - needed).max(0.0));
             let Some(next) = next else {
-                self.returning = false;
+                self.returning = None;
                 return if self.is_finished() { Stride::Finished } else { Stride::Halted };
             };
             match next.link() {
-                None if walked.is_none() => self.returning = false,
+                None if walked.is_none() => self.returning = None,
                 Some(link) if pace.stops_at_links || speed == 0.0 => {
                     return Stride::AtLink { link };
                 }
@@ -252,7 +251,7 @@ impl Follower {
     ) -> (Point, Stride) {
         loop {
             let next = self.next_step();
-            let walked = next.filter(|next| next.link().is_none() && !self.returning);
+            let walked = next.filter(|next| next.link().is_none() && self.returning.is_none());
             let aim = walked.unwrap_or(self.reached);
             let (distance, speed) = (position.distance(aim.point()), pace.over(aim.ground()));
             let is_last = next.is_none()
@@ -266,7 +265,7 @@ impl Follower {
                     self.reach(step);
                     entered(step);
                 }
-                (_, Some(None)) => self.returning = false,
+                (_, Some(None)) => self.returning = None,
                 (_, Some(Some(link))) => return (Point::ZERO, Stride::AtLink { link }),
                 (_, None) => {
                     return (

@@ -1,0 +1,94 @@
+//! What an ordinary frame costs.
+
+use std::hint::black_box;
+
+use bevy::prelude::*;
+use bevy_ecs_tilemap::prelude::*;
+use bevy_tilepath::prelude::*;
+use fastrand::Rng;
+use tilepath_benchmarks::{maps::Map, report::*};
+
+use crate::{
+    requests::trips,
+    scene::{Baseline, Frame, Scene, at},
+};
+
+const FRAMES: usize = 300;
+
+/// It has a `Transform`, and nothing to do with the plugin.
+#[derive(Component)]
+struct Drifter;
+
+/// The median seconds of a frame of walking at about 4 cells a second, and of adding a vector to as many `Transform`s.
+pub fn walk(scene: &mut Scene, map: &Map, count: usize) -> (f64, f64) {
+    let drift = |mut all: Query<&mut Transform, With<Drifter>>| {
+        all.iter_mut().for_each(|mut transform| transform.translation += Vec3::X)
+    };
+    scene.add_systems(Update, drift.in_set(Baseline));
+    let long = trips(map, 4 * count).into_iter().filter(|[a, b]| a.x.abs_diff(b.x) > 80);
+    for [start, goal] in long.take(count) {
+        scene.world_mut().spawn((at(start), Walker::new(0.0), PathRequest::to(goal)));
+        scene.world_mut().spawn((at(start), Drifter));
+    }
+    scene.until_none(&PathfindingPlugin::REQUESTS_WAITING);
+    let (world, mut random) = (scene.world_mut(), Rng::with_seed(2));
+    world
+        .query::<&mut Walker>()
+        .iter_mut(world)
+        .for_each(|mut walker| walker.speed = 3.0 + 2.0 * random.f32());
+    let frames: Vec<_> = (0..FRAMES + 60).map(|_| scene.frame()).skip(60).collect();
+    (middle(&frames, |frame| frame.moving), middle(&frames, |frame| frame.baseline))
+}
+
+fn middle(frames: &[Frame], phase: fn(&Frame) -> f64) -> f64 {
+    median(&frames.iter().map(phase).collect::<Vec<_>>())
+}
+
+pub fn walkers() {
+    let map = Map::town(512);
+    let (walking, adding) = walk(&mut Scene::new(&map, true), &map, 10_000);
+    table("A frame of 10,000", "Of | Walking (µs) | Adding a vector (µs) | Ratio");
+    row("walkers", &[walking * 1e6, adding * 1e6, walking / adding]);
+}
+
+pub fn tilemap() {
+    table(
+        "Sync, in µs",
+        "Tilemap | Idle | One `Changed` scan | An edit, over idle | Paths checked, of 1,000",
+    );
+    for (side, has_rules) in [(128, true), (1024, true), (128, false), (1024, false)] {
+        let (map, mut random) = (Map::town(side), Rng::with_seed(3));
+        let mut scene = Scene::new(&map, has_rules);
+        scene.add_systems(
+            Update,
+            (|tiles: Query<(), Changed<TileTextureIndex>>| _ = black_box(tiles.iter().count()))
+                .in_set(Baseline),
+        );
+        trips(&map, 1_000).into_iter().for_each(|[start, goal]| {
+            _ = scene.world_mut().spawn((at(start), PathRequest::to(goal)))
+        });
+        scene.until_none(&PathfindingPlugin::REQUESTS_WAITING);
+        let (mut idle, mut edited, mut checked) = (Vec::new(), Vec::new(), Vec::new());
+        for _ in 0..FRAMES / 3 {
+            idle.push(scene.frame());
+            let cell = map.open_cell(&mut random);
+            let tile = scene.tiles[(cell.y * side + cell.x) as usize];
+            scene.world_mut().entity_mut(tile).insert(Obstacle::default());
+            edited.push(scene.frame());
+            checked.push(scene.gauge(&PathfindingPlugin::PATHS_CHECKED));
+        }
+        let [idle, scan, edited] = [
+            middle(&idle, |frame| frame.sync),
+            middle(&idle, |frame| frame.baseline),
+            middle(&edited, |frame| frame.sync),
+        ]
+        .map(|seconds| seconds * 1e6);
+        row(
+            &format!(
+                "{side}x{side}, {}",
+                if has_rules { "rules by index" } else { "obstacles only" }
+            ),
+            &[idle, scan, edited - idle, mean(&checked)],
+        );
+    }
+}
