@@ -20,13 +20,13 @@ const FRAME: Duration = Duration::from_millis(100);
 /// Shaders are still being made before this frame.
 const FIRST_FRAME: u32 = 10;
 /// The frame of each click.
-const CLICKS: [(u32, Symbol); 2] = [(20, Symbol::Dossier), (100, Symbol::Exit)];
+const CLICKS: [(u32, Symbol); 2] = [(2, Symbol::Dossier), (112, Symbol::Exit)];
 
 fn main() {
     let arguments: Vec<_> = std::env::args().collect();
     let (start, last_frame, folder) = match &arguments[1..] {
         [scene, folder] if scene == "game" => {
-            (Start::Mission(Mission::built_in().remove(1)), 180, PathBuf::from(folder))
+            (Start::Mission(Mission::built_in().remove(1)), 190, PathBuf::from(folder))
         }
         [scene, folder] if scene == "lab" => (Start::Lab(default()), 105, PathBuf::from(folder)),
         _ => return eprintln!("usage: record game|lab FOLDER"),

@@ -44,7 +44,11 @@ fn each_mistake_in_a_mission_gives_its_place_and_cause() {
         ("\"S.", "\"..", "m.ron:6:5: the map has no start (S)"),
         ("~o=", "S.=", "m.ron:7:24: the map has more than one start (S)"),
         ("S.rR", "S..R", "m.ron:8:18: the dossier cannot be reached from the start"),
-        ("......DV\", \"1.", "#.....DV\", \"1#", "m.ron:8:26: the guard cannot reach this stop from the one before"),
+        (
+            "......DV\", \"1.",
+            "#.....DV\", \"1#",
+            "m.ron:8:26: the guard cannot reach this stop from the one before",
+        ),
         ("B.V", "B..", "m.ron:8:19: this vent has no vent right above or below it"),
         ("[\"12\"]", "[\"17\"]", "m.ron:10:16: the map has no patrol stop '7'"),
         ("2A", "2.", "m.ron:11:5: the map has no barracks (A)"),

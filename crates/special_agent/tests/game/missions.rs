@@ -21,6 +21,12 @@ impl Game {
         Self(app)
     }
 
+    fn sneaking(number: usize) -> Self {
+        let mut game = Self::new(number);
+        game.0.insert_resource(Tactic::Sneaky);
+        game
+    }
+
     fn play(&self) -> &Play {
         self.0.world().resource()
     }
@@ -87,33 +93,39 @@ fn mission_1_is_won_with_the_dossier_and_not_without() {
 }
 
 #[test]
-#[ignore]
-fn seek() {
-    use Symbol::*;
-    let all: [(usize, &[Symbol]); 4] = [
-        (2, &[Dossier, Exit]),
-        (3, &[Keycard(Card::Red), Keycard(Card::Blue), Dossier, Exit]),
-        (4, &[Dossier, Exit]),
-        (5, &[Charge, CrackedWall, Dossier, Exit]),
+fn mission_2_is_won_unseen_by_the_sneaky_route() {
+    assert_eq!(
+        Game::sneaking(2).follow(&[(0.0, Symbol::Dossier), (1.0, Symbol::Exit)]),
+        WON_UNSEEN
+    );
+}
+
+#[test]
+fn mission_3_is_won_with_both_cards() {
+    let cards = [(0.0, Symbol::Keycard(Card::Red)), (3.0, Symbol::Keycard(Card::Blue))];
+    assert_eq!(
+        Game::sneaking(3).follow(&[cards, [(0.0, Symbol::Dossier), (0.0, Symbol::Exit)]].concat()),
+        WON_UNSEEN
+    );
+}
+
+#[test]
+fn mission_4_is_won_through_the_vents() {
+    assert_eq!(
+        Game::sneaking(4).follow(&[(1.0, Symbol::Dossier), (0.0, Symbol::Exit)]),
+        WON_UNSEEN
+    );
+}
+
+#[test]
+fn mission_5_is_won_by_blowing_the_wall() {
+    let script = [
+        (0.0, Symbol::Charge),
+        (0.0, Symbol::CrackedWall),
+        (2.0, Symbol::Dossier),
+        (0.0, Symbol::Exit),
     ];
-    for (number, symbols) in all {
-        let mut script: Vec<(f32, Symbol)> = Vec::new();
-        'legs: for &symbol in symbols {
-            for wait in (if number == 5 && symbol == Dossier { 2 } else { 0 })..24 {
-                let mut game = Game::new(number);
-                game.0.insert_resource(Tactic::Sneaky);
-                let tried = [&script[..], &[(wait as f32, symbol)]].concat();
-                let result = game.follow(&tried);
-                if !result.1 && result.0 != Some(Outcome::Caught) {
-                    script = tried;
-                    println!("{number} {script:?} {result:?} {}", game.play().seconds);
-                    continue 'legs;
-                }
-            }
-            println!("{number} stuck at {symbol:?}");
-            break;
-        }
-    }
+    assert_eq!(Game::sneaking(5).follow(&script), WON_UNSEEN);
 }
 
 #[test]
@@ -190,7 +202,7 @@ fn doors_stay_shut_without_their_cards() {
 
 #[test]
 fn the_alarms_crowd_gets_through_the_door_without_overlap() {
-    let mut game = Game::new(5);
+    let mut game = Game::sneaking(5);
     game.follow(&[(0.0, Symbol::Charge), (0.0, Symbol::CrackedWall), (0.0, Symbol::Start)]);
     let blast = play::center(game.find(Symbol::CrackedWall));
     game.until(|game| {
@@ -198,6 +210,7 @@ fn the_alarms_crowd_gets_through_the_door_without_overlap() {
         assert!(guards.iter().enumerate().all(|(index, a)| {
             guards[..index].iter().all(|b| a.1.distance(b.1) > 0.69 * play::TILE)
         }));
-        guards.iter().filter(|guard| guard.1.distance(blast) < 5.0 * play::TILE).count() >= 16
+        // The door is four cells above the blast, and the patrol keeps north of it.
+        guards.iter().filter(|guard| guard.1.y < blast.y + 3.5 * play::TILE).count() >= 16
     });
 }
