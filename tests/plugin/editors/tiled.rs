@@ -230,3 +230,10 @@ fn a_map_that_the_loader_rejects_fails_waiting_requests() {
     );
     assert_is!(&game.log().problems[..], [MapError::LoadFailed { .. }]);
 }
+
+#[test]
+fn a_map_with_no_layers_is_open_ground() {
+    let (mut game, _) = open("tiled-empty", &map("orthogonal", [2, 1], ""), TiledNav::new());
+    game.until_grid();
+    assert_eq!(game.picture(), "..");
+}

@@ -74,16 +74,7 @@ pub(crate) fn layers(
                 (if layer.is_overlay { Role::Overlay } else { Role::Ground }, rules_of(&layer));
             sheets.declare(
                 entity,
-                Placement {
-                    grid,
-                    origin,
-                    tiles,
-                    sampling: None,
-                    topology,
-                    basis: Some(basis),
-                    role,
-                    rules,
-                },
+                Placement { rules, ..Placement::new(grid, origin, tiles, (basis, topology), role) },
             );
         }
     }
@@ -127,16 +118,7 @@ pub(super) fn areas(
         let basis =
             Basis { origin: DVec3::X * first.x + up * first.y, x: DVec3::X * side, y: up * side };
         let (origin, tiles, topology) = (joining.origin(), cells.as_uvec2(), Topology::default());
-        let placement = Placement {
-            grid,
-            origin,
-            tiles,
-            sampling: None,
-            topology,
-            basis: Some(basis),
-            role: Role::Solid,
-            rules: default(),
-        };
+        let placement = Placement::new(grid, origin, tiles, (basis, topology), Role::Solid);
         sheets.declare(joining.entity, placement);
     }
 }

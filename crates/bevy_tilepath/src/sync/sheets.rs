@@ -54,6 +54,26 @@ pub(crate) struct Placement {
 }
 
 impl Placement {
+    /// A sheet that has a position of its own, and no rules yet.
+    pub fn new(
+        grid: Entity,
+        origin: Cell,
+        tiles: UVec2,
+        (basis, topology): (Basis, Topology),
+        role: Role,
+    ) -> Self {
+        Self {
+            grid,
+            origin,
+            tiles,
+            sampling: None,
+            topology,
+            basis: Some(basis),
+            role,
+            rules: default(),
+        }
+    }
+
     /// Its sizes must not be 0.
     pub fn area(&self) -> Area {
         let last = (self.sampling.map_or(self.tiles, |sampling| sampling.cells) - 1)

@@ -176,16 +176,7 @@ impl Spawned<'_, '_> {
             } else {
                 0
             }));
-        let placement = Placement {
-            grid,
-            origin,
-            tiles,
-            sampling: None,
-            topology,
-            basis: Some(basis),
-            role: Role::Solid,
-            rules: default(),
-        };
+        let placement = Placement::new(grid, origin, tiles, (basis, topology), Role::Solid);
         (tiles.min_element() > 0).then_some(placement)
     }
 }

@@ -71,7 +71,8 @@ pub(super) fn maps(
             let found = spawned.maps.get(map).ok().and_then(|(handle, storage, anchor, is_due)| {
                 Some((spawned.assets.get(&handle.0)?, storage, anchor, is_due))
             });
-            let Some((asset, storage, anchor, is_due)) = found.filter(|_| spawned.has_layers(map))
+            let Some((asset, storage, anchor, is_due)) = found
+                .filter(|(asset, ..)| spawned.has_layers(map) || asset.map.layers().len() == 0)
             else {
                 is_ready = false;
                 continue;
@@ -180,16 +181,7 @@ impl<'a> Site<'a> {
         });
         let origin = in_world.map_or(origin, |cell| origin.offset(cell.x, cell.y));
         let role = if nav.is_void_where_empty { Role::Overlay } else { Role::Solid };
-        let base = Placement {
-            grid,
-            origin,
-            tiles,
-            sampling: None,
-            topology,
-            basis: Some(basis),
-            role,
-            rules: default(),
-        };
+        let base = Placement::new(grid, origin, tiles, (basis, topology), role);
         Self { asset, anchor, nav, base, problems: Vec::new() }
     }
 
