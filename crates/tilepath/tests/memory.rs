@@ -21,6 +21,14 @@ fn refused<T, E>(work: impl FnOnce() -> Result<T, E>) -> E {
     result.err().expect("it is past the limit")
 }
 
+/// The result of work that may allocate `cap` bytes in all, whether or not it frees them again.
+#[track_caller]
+fn within<T>(cap: u64, work: impl FnOnce() -> T) -> T {
+    let (result, stats) = counted(work);
+    assert!(stats.bytes_allocated as u64 <= cap, "{stats:?}");
+    result
+}
+
 fn cost(grid: &Grid, profile: ProfileId) -> f64 {
     let query = RouteQuery::new(grid.area().min_cell(), grid.area().max_cell()).profile(profile);
     Pathfinder::new().find(grid, &query).unwrap().cost()
@@ -32,7 +40,11 @@ fn memory_and_limits() {
     sides_floors_and_coordinates();
     the_largest_grid();
     links_and_profiles();
+    the_most_profile_cells();
+    escapes();
     files();
+    #[cfg(feature = "serde")]
+    saved_grids();
 }
 
 fn a_warm_query_allocates_only_its_result() {
@@ -95,7 +107,7 @@ fn sides_floors_and_coordinates() {
             Topology::default(),
         )
     };
-    let mut grid = tower(MAX_FLOORS).unwrap();
+    let mut grid = within(64 << 10, || tower(MAX_FLOORS).unwrap());
     (1..MAX_FLOORS as i32).for_each(|floor| {
         _ = grid.add_link(Link::one_way(
             Cell::new(0, 0).on_floor(floor - 1),
@@ -105,14 +117,16 @@ fn sides_floors_and_coordinates() {
     });
     assert_eq!(cost(&grid, ProfileId::default()), f64::from(MAX_FLOORS));
     assert!(matches!(refused(|| tower(MAX_FLOORS + 1)), GridError::TooLarge { .. }));
-    let corner = |x: i32| {
-        Grid::over(
-            Area::new(Cell::new(x - 3, -MAX_COORDINATE), Cell::new(x, -MAX_COORDINATE)),
-            Topology::default(),
-        )
-    };
-    assert_eq!(cost(&corner(MAX_COORDINATE).unwrap(), ProfileId::default()), 3.0);
-    assert!(matches!(refused(|| corner(MAX_COORDINATE + 1)), GridError::TooFar { .. }));
+    for (x, y, floor) in [(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)] {
+        let out_to = |reach: i32| {
+            let far = Cell::new(x * reach, y * reach).on_floor(floor * reach);
+            let near = far.offset(3 * (floor - x), -3 * y);
+            Grid::over(Area::new(near, far), Topology::default())
+        };
+        let grid = within(16 << 10, || out_to(MAX_COORDINATE).unwrap());
+        assert_eq!(cost(&grid, ProfileId::default()), 3.0);
+        assert!(matches!(refused(|| out_to(MAX_COORDINATE + 1)), GridError::TooFar { .. }));
+    }
 }
 
 /// One corridor that winds over all of it, at the dearest cost.
@@ -141,6 +155,11 @@ fn the_largest_grid() {
         refused(|| Grid::new(side as u32 + 1, side as u32, Topology::default())),
         GridError::TooLarge { .. }
     ));
+    let storeys = Area::new(Cell::new(0, 0), Cell::new(side - 1, side / 2).on_floor(1));
+    assert!(matches!(
+        refused(|| Grid::over(storeys, Topology::default())),
+        GridError::TooLarge { .. }
+    ));
 }
 
 fn links_and_profiles() {
@@ -153,7 +172,9 @@ fn links_and_profiles() {
     let islands: Vec<_> = area.cells().filter(|&cell| is_island(cell)).collect();
     let mut links =
         islands.windows(2).cycle().map(|pair| Link::two_way(pair[0], pair[1], u32::MAX));
-    links.by_ref().take(MAX_LINKS).for_each(|link| _ = grid.add_link(link).unwrap());
+    within(8 << 20, || {
+        links.by_ref().take(MAX_LINKS).for_each(|link| _ = grid.add_link(link).unwrap())
+    });
     assert!(matches!(
         refused(|| grid.add_link(links.next().unwrap())),
         GridError::TooManyLinks { .. }
@@ -170,10 +191,13 @@ fn links_and_profiles() {
         refused(|| grid.add_profile(Profile::new().size(MAX_MOVER_SIZE + 1))),
         GridError::MoverSize { .. }
     ));
-    let largest = grid.add_profile(Profile::new().size(MAX_MOVER_SIZE)).unwrap();
+    let largest =
+        within(16 << 10, || grid.add_profile(Profile::new().size(MAX_MOVER_SIZE)).unwrap());
     assert_eq!(cost(&grid, largest), f64::from(20 - MAX_MOVER_SIZE));
-    (2..MAX_PROFILES)
-        .for_each(|key| _ = grid.add_profile(Profile::new().key(Key(key as u8))).unwrap());
+    within(1 << 20, || {
+        (2..MAX_PROFILES)
+            .for_each(|key| _ = grid.add_profile(Profile::new().key(Key(key as u8))).unwrap())
+    });
     assert!(matches!(
         refused(|| grid.add_profile(Profile::new().size(2))),
         GridError::TooManyProfiles { limit: MAX_PROFILES, .. }
@@ -185,10 +209,39 @@ fn links_and_profiles() {
     ));
 }
 
+fn the_most_profile_cells() {
+    let side = (MAX_PROFILE_CELLS / 16).isqrt() as i32;
+    let area = Area::new(Cell::new(0, 0), Cell::new(side - 1, side - 1));
+    let keyed = |key| Profile::new().key(Key(key));
+    let mut grid = within(7 * MAX_PROFILE_CELLS, || {
+        let mut grid = Grid::from_fn(area, Topology::default(), |_| Tile::BLOCKED).unwrap();
+        (1..16).for_each(|key| _ = grid.add_profile(keyed(key)).unwrap());
+        grid
+    });
+    assert!(matches!(
+        refused(|| grid.add_profile(keyed(16))),
+        GridError::TooManyProfiles { limit: 16, .. }
+    ));
+}
+
+fn escapes() {
+    let depth = MAX_ESCAPE_STEPS as i32;
+    let area = Area::from(Cell::new(0, 0)).grown(2 * MAX_ESCAPE_STEPS);
+    let mut grid = Grid::from_fn(area, Topology::default(), |_| Tile::BLOCKED).unwrap();
+    let goal = Cell::new(depth, 0);
+    grid.set_blocked(goal, false).unwrap();
+    let escape = |x| {
+        let query = RouteQuery::new(Cell::new(x, 0), goal).escape();
+        within(256 << 10, || Pathfinder::new().find(&grid, &query))
+    };
+    assert_eq!(escape(0).unwrap().cost(), f64::from(depth));
+    assert!(matches!(escape(-1), Err(RouteError::StartBlocked { .. })));
+}
+
 fn files() {
     let mut text = String::from("type octile\nheight 1\nwidth 1\nmap\n.");
     text.push_str(&" ".repeat(MAX_FILE_BYTES - text.len()));
-    assert!(Grid::from_moving_ai(&text, Topology::default()).is_ok());
+    assert!(within(16 << 10, || Grid::from_moving_ai(&text, Topology::default())).is_ok());
     text.push(' ');
     assert!(
         refused(|| Grid::from_moving_ai(&text, Topology::default())).cause.contains("longer than")
@@ -209,5 +262,34 @@ fn files() {
         let lying = include_str!("fixtures/grid-v1.ron").replacen("x: 3", "x: 16000", 1);
         let (result, stats) = counted(|| Grid::from_ron(&lying));
         assert!(result.is_err() && stats.bytes_allocated < 16_000);
+    }
+}
+
+/// A file is held to the limits that edits are.
+#[cfg(feature = "serde")]
+fn saved_grids() {
+    let fixture = include_str!("fixtures/grid-v1.ron");
+    let longest = fixture.to_owned() + &" ".repeat(MAX_FILE_BYTES - fixture.len());
+    assert!(within(64 << 10, || Grid::from_ron(&longest)).is_ok());
+
+    // The fixture lists two links and two profiles.
+    let filled = |kind: &str, count: usize| {
+        let line = fixture.lines().rfind(|line| line.contains(kind)).unwrap();
+        let text = fixture.replacen(line, &line.repeat(count - 1), 1);
+        within(4 << 20, || Grid::from_ron(&text))
+    };
+    assert!(filled("two_way", MAX_LINKS).is_ok() && filled("size", MAX_PROFILES).is_ok());
+    assert!(matches!(
+        filled("two_way", MAX_LINKS + 1),
+        Err(SaveError::Grid { 0: GridError::TooManyLinks { .. }, .. })
+    ));
+    assert!(matches!(
+        filled("size", MAX_PROFILES + 1),
+        Err(SaveError::Grid { 0: GridError::TooManyProfiles { .. }, .. })
+    ));
+    // A free place takes a few bytes in a file, and far more once it is read.
+    for (list, cap) in [("links: [\n", 2 << 20), ("profiles: [\n", 64 << 10)] {
+        let text = fixture.replacen(list, &(list.to_owned() + &"(0,None),".repeat(200_000)), 1);
+        assert!(matches!(within(cap, || Grid::from_ron(&text)), Err(SaveError::Grid { .. })));
     }
 }

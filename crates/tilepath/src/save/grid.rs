@@ -1,12 +1,16 @@
 use alloc::{collections::BTreeMap, format, vec::Vec};
+use core::{fmt, marker::PhantomData};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+use serde::{
+    Deserialize, Deserializer, Serialize, Serializer,
+    de::{Error, SeqAccess, Visitor},
+};
 
 use super::{FORMAT_VERSION, Save, SaveError, check_version, malformed, read_bytes, read_ron};
 use crate::{
     collections::Slab,
     grid::Grid,
-    limits::MAX_LINKS,
+    limits::{MAX_LINKS, MAX_PROFILES},
     map::{Edge, GridError, Link, Profile, Source, Tile},
     space::{Area, Cell, Topology},
     tables::Tables,
@@ -30,8 +34,38 @@ struct SavedGrid {
     rows: Vec<Vec<(u8, u32)>>,
     edges: Vec<(Cell, Cell, Edge)>,
     /// A generation and an item for each id, so that ids stay valid.
+    #[serde(deserialize_with = "cut_after::<MAX_LINKS, _, _>")]
     links: Vec<(u32, Option<Link>)>,
+    #[serde(deserialize_with = "cut_after::<MAX_PROFILES, _, _>")]
     profiles: Vec<(u32, Option<Profile>)>,
+}
+
+/// Reads a list, but keeps only enough of it to show that it is longer than `LIMIT`. An item can take
+/// far more room in memory than in a file.
+fn cut_after<'de, const LIMIT: usize, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
+    struct Cut<T>(usize, PhantomData<T>);
+
+    impl<'de, T: Deserialize<'de>> Visitor<'de> for Cut<T> {
+        type Value = Vec<T>;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+            formatter.write_str("a sequence")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Vec<T>, A::Error> {
+            let mut kept = Vec::new();
+            while let Some(item) = items.next_element()? {
+                if kept.len() <= self.0 {
+                    kept.push(item);
+                }
+            }
+            Ok(kept)
+        }
+    }
+
+    deserializer.deserialize_seq(Cut(LIMIT, PhantomData))
 }
 
 impl SavedGrid {
@@ -107,6 +141,8 @@ impl SavedGrid {
             return Err(GridError::ZeroCost.into());
         } else if self.links.len() > MAX_LINKS {
             return Err(GridError::TooManyLinks.into());
+        } else if self.profiles.len() > MAX_PROFILES {
+            return Err(GridError::TooManyProfiles { limit: MAX_PROFILES }.into());
         } else if self.profiles.first() != Some(&(0, Some(Profile::new()))) {
             return Err(malformed("the first profile must be the default one"));
         }
