@@ -4,6 +4,7 @@ mod any_angle;
 mod ascii;
 mod cases;
 mod errors;
+mod estimates;
 mod fields;
 mod free_crowds;
 mod oracle;

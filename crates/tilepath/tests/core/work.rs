@@ -53,6 +53,17 @@ fn each_tier_does_less_work_than_the_one_before() {
 }
 
 #[test]
+fn one_thin_wall_does_not_rule_out_jumps() {
+    let (mut grid, query) = switchbacks(EIGHT_WAY, false);
+    let plain = counted(&grid, &query.clone().method(Method::AStar(Heuristic::Auto))).1;
+    grid.set_edge(Cell::new(90, 75), Cell::new(91, 75), Edge::Wall).unwrap();
+    // This judges every cell afresh, as loading would.
+    grid.resize(grid.area()).unwrap();
+    let work = counted(&grid, &query).1;
+    assert!(work * 20 < plain, "{plain}, {work}");
+}
+
+#[test]
 fn a_sealed_room_is_refused_without_a_search() {
     let (mut grid, _) = switchbacks(EIGHT_WAY, true);
     let goal = Cell::new(100, 80);
@@ -64,6 +75,17 @@ fn a_sealed_room_is_refused_without_a_search() {
     assert!(matches!(counted(&grid, &query), (Err(RouteError::Unreachable { .. }), 0)));
     grid.set_blocked(goal.offset(6, 0), false).unwrap();
     assert!(counted(&grid, &query).0.is_ok());
+}
+
+#[test]
+fn the_nearest_cell_to_a_sealed_room_is_found_without_a_flood() {
+    let (mut grid, goal) = (Grid::new(200, 200, EIGHT_WAY).unwrap(), Cell::new(100, 80));
+    let walls = Area::from(goal).grown(1).cells().filter(|&cell| cell != goal);
+    grid.set_tiles(walls.map(|cell| (cell, Tile::BLOCKED))).unwrap();
+    grid.prepare();
+    let (route, work) = counted(&grid, &RouteQuery::new(Cell::new(0, 80), goal).or_nearest());
+    assert_eq!(route.unwrap().end(), goal.offset(-2, 0));
+    assert!(work < grid.area().cell_count() / 10, "{work} steps");
 }
 
 #[test]
