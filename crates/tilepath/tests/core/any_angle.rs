@@ -120,3 +120,12 @@ fn a_wall_beside_the_cells_but_within_the_radius_cuts_the_line() {
     assert!(matches!(wide.change(&grid, 0), Some(RouteChange::Cut { .. })));
     assert_eq!((narrow.change(&grid, 0), wide.change(&grid, 4)), (None, None));
 }
+
+#[test]
+fn a_large_mover_keeps_no_more_room_than_its_radius() {
+    let mut grid = Grid::new(12, 5, EIGHT_WAY).unwrap();
+    grid.set_blocked(Cell::new(2, 3), true).unwrap();
+    let big = grid.add_profile(Profile::new().size(2)).unwrap();
+    let query = RouteQuery::new(Cell::new(0, 0), Cell::new(11, 3)).profile(big).any_angle(0.9);
+    assert_eq!(Pathfinder::new().find(&grid, &query).unwrap().waypoints().count(), 2);
+}

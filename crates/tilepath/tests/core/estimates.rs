@@ -56,9 +56,9 @@ fn the_estimate_over_open_ground_is_the_cost() {
 
 #[test]
 fn no_estimate_from_prepared_tables_is_too_high() {
-    for_seeds(8, |mut random| {
+    for_seeds(24, |mut random| {
         let topology = TOPOLOGIES[random.usize(..4)];
-        let mut grid = scattered(&mut random, topology, 8);
+        let mut grid = scattered(&mut random, topology, 20);
         grid.prepare();
         for _ in 0..6 {
             let goal = any_cell(&mut random);
@@ -66,7 +66,9 @@ fn no_estimate_from_prepared_tables_is_too_high() {
             while stepper.result().is_none() {
                 stepper.step(&grid);
             }
-            for node in stepper.closed().chain(stepper.open()).take(60) {
+            // There is the least slack near the goal.
+            let nodes = stepper.closed().chain(stepper.open());
+            for node in nodes.filter(|node| Area::from(goal).grown(8).contains(node.cell())) {
                 let left = unguided(&grid, &RouteQuery::new(node.cell(), goal));
                 assert!(left.is_none_or(|left| node.h() <= left + 1e-3), "{node:?}, {left:?}");
             }

@@ -92,3 +92,13 @@ fn asking_about_a_tower_changes_nothing() {
     assert!(blocks((2, 1)) && !blocks((0, 2)));
     assert_eq!((map.grid.revision(), map.cost(map.query())), (before, 6.0));
 }
+
+#[test]
+fn a_ring_of_one_way_links_does_not_lead_back_to_its_entrance() {
+    let mut map = Map::new("G#S#b#c", FOUR_WAY);
+    for (from, to) in [('G', 'S'), ('S', 'b'), ('b', 'c'), ('c', 'S')] {
+        map.grid.add_link(Link::one_way(map.at(from), map.at(to), 1)).unwrap();
+    }
+    map.grid.prepare();
+    assert!(!Pathfinder::new().is_reachable(&map.grid, &map.query()));
+}
