@@ -4,3 +4,5 @@ pub mod baseline;
 pub mod crowds;
 pub mod maps;
 pub mod report;
+#[cfg(feature = "plugin")]
+pub mod scene;

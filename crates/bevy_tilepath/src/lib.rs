@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod agent;
+mod changes;
 #[cfg(feature = "debug")]
 mod debug;
 #[cfg(any(feature = "ldtk", feature = "tiled"))]

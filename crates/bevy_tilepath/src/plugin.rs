@@ -57,14 +57,14 @@ impl PathfindingPlugin {
     pub fn new(schedule: impl ScheduleLabel) -> Self {
         Self {
             schedule: schedule.intern(),
-            budget: 60_000,
+            budget: 40_000,
             lanes: 4,
             table_limit: Grid::DEFAULT_TABLE_LIMIT,
         }
     }
 
     /// The steps of searching and table upkeep in each frame, for all threads together. The default of
-    /// 60,000 is about 2 ms on one core. Less than 1 counts as 1.
+    /// 40,000 is about 2 ms on one core. Less than 1 counts as 1.
     pub fn budget(self, steps: u64) -> Self {
         Self { budget: steps.max(1), ..self }
     }

@@ -6,43 +6,9 @@ use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
 use bevy_tilepath::prelude::*;
 use fastrand::Rng;
-use tilepath_benchmarks::{maps::Map, report::*};
+use tilepath_benchmarks::{maps::Map, report::*, scene::*};
 
-use crate::{
-    requests::trips,
-    scene::{Baseline, Frame, Scene, at},
-};
-
-const FRAMES: usize = 300;
-
-/// It has a `Transform`, and nothing to do with the plugin.
-#[derive(Component)]
-struct Drifter;
-
-/// The median seconds of a frame of walking at about 4 cells a second, and of adding a vector to as many `Transform`s.
-pub fn walk(scene: &mut Scene, map: &Map, count: usize) -> (f64, f64) {
-    let drift = |mut all: Query<&mut Transform, With<Drifter>>| {
-        all.iter_mut().for_each(|mut transform| transform.translation += Vec3::X)
-    };
-    scene.add_systems(Update, drift.in_set(Baseline));
-    let long = trips(map, 4 * count).into_iter().filter(|[a, b]| a.x.abs_diff(b.x) > 80);
-    for [start, goal] in long.take(count) {
-        scene.world_mut().spawn((at(start), Walker::new(0.0), PathRequest::to(goal)));
-        scene.world_mut().spawn((at(start), Drifter));
-    }
-    scene.until_none(&PathfindingPlugin::REQUESTS_WAITING);
-    let (world, mut random) = (scene.world_mut(), Rng::with_seed(2));
-    world
-        .query::<&mut Walker>()
-        .iter_mut(world)
-        .for_each(|mut walker| walker.speed = 3.0 + 2.0 * random.f32());
-    let frames: Vec<_> = (0..FRAMES + 60).map(|_| scene.frame()).skip(60).collect();
-    (middle(&frames, |frame| frame.moving), middle(&frames, |frame| frame.baseline))
-}
-
-fn middle(frames: &[Frame], phase: fn(&Frame) -> f64) -> f64 {
-    median(&frames.iter().map(phase).collect::<Vec<_>>())
-}
+const EDITS: usize = 100;
 
 pub fn walkers() {
     let map = Map::town(512);
@@ -69,7 +35,7 @@ pub fn tilemap() {
         });
         scene.until_none(&PathfindingPlugin::REQUESTS_WAITING);
         let (mut idle, mut edited, mut checked) = (Vec::new(), Vec::new(), Vec::new());
-        for _ in 0..FRAMES / 3 {
+        for _ in 0..EDITS {
             idle.push(scene.frame());
             let cell = map.open_cell(&mut random);
             let tile = scene.tiles[(cell.y * side + cell.x) as usize];

@@ -2,6 +2,7 @@ use bevy::prelude::*;
 
 use crate::{
     agent::{Glide, Member, Parents, Walker},
+    changes::list_changed,
     grids::NavGrids,
     map::OnFloor,
 };
@@ -19,16 +20,19 @@ pub(super) fn glide(
     grids: Res<NavGrids>,
     parents: Res<Parents>,
     mut due: ResMut<Due>,
-    mut walkers: ParamSet<(
-        Query<&mut Glide, Or<(Changed<Walker>, Changed<OnFloor>)>>,
-        Query<(Entity, &mut Transform, &mut Glide), (With<Walker>, Without<Member>)>,
-    )>,
+    settings: Query<(Entity, Ref<Walker>)>,
+    floors: Query<(Entity, Ref<OnFloor>), With<Walker>>,
+    mut walkers: Query<(Entity, &mut Transform, &mut Glide), (With<Walker>, Without<Member>)>,
 ) {
-    walkers.p0().iter_mut().for_each(|mut glide| glide.wake());
+    list_changed(&settings, &mut due.0);
+    list_changed(&floors, &mut due.0);
+    for entity in due.0.drain(..) {
+        walkers.get_mut(entity).into_iter().for_each(|(.., mut glide)| glide.wake());
+    }
     let (seconds, due) = (time.delta_secs(), &mut due.0);
     let least_left =
         if grids.were_moved || parents.have_moved { f32::INFINITY } else { seconds + NEARLY_THERE };
-    walkers.p1().iter_mut().for_each(|(entity, mut transform, mut glide)| {
+    walkers.iter_mut().for_each(|(entity, mut transform, mut glide)| {
         let glide = glide.bypass_change_detection();
         if glide.left == f32::INFINITY {
             return;

@@ -25,8 +25,6 @@ pub(crate) fn buckets_of(route: &Route, from: usize) -> Vec<Bucket> {
 struct GridIndex {
     /// Each path by its serial. Those that have been replaced are dropped when the index is made afresh.
     buckets: HashMap<Bucket, Vec<(u64, Entity)>>,
-    entries: usize,
-    entries_when_fresh: usize,
     watched: Revision,
 }
 
@@ -35,6 +33,8 @@ struct GridIndex {
 pub(crate) struct PathIndex {
     grids: EntityHashMap<GridIndex>,
     serials: u64,
+    /// How many paths have entries, gone or not.
+    listed: usize,
 }
 
 impl PathIndex {
@@ -57,28 +57,27 @@ impl PathIndex {
         buckets.iter().for_each(|&bucket| {
             index.buckets.entry(bucket).or_default().push((path.serial, entity))
         });
-        index.entries += buckets.len();
+        self.listed += 1;
     }
 
-    /// Drops the entries of paths that are gone, once they may be most of a grid's.
+    /// Drops the entries of paths that are gone, once they are most of them. `alive` is how many are not.
     pub(super) fn tidy(
         &mut self,
+        alive: usize,
         has_grid: impl Fn(Entity) -> bool,
         is_current: impl Fn(u64, Entity) -> bool,
     ) {
         self.grids.retain(|&grid, _| has_grid(grid));
-        for index in self
-            .grids
-            .values_mut()
-            .filter(|index| index.entries > 2 * index.entries_when_fresh + 4096)
-        {
+        if self.listed <= 2 * alive + 256 {
+            return;
+        }
+        self.listed = alive;
+        for index in self.grids.values_mut() {
             index
                 .buckets
                 .values_mut()
                 .for_each(|paths| paths.retain(|&(serial, entity)| is_current(serial, entity)));
             index.buckets.retain(|_, paths| !paths.is_empty());
-            index.entries = index.buckets.values().map(Vec::len).sum();
-            index.entries_when_fresh = index.entries;
         }
     }
 

@@ -25,6 +25,7 @@ pub(super) fn edits(
         }
     }
     index.tidy(
+        agents.iter().len(),
         |grid| grids.grids.contains_key(&grid),
         |serial, entity| agents.get(entity).is_ok_and(|(_, _, path, _)| path.serial == serial),
     );

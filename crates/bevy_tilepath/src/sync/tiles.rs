@@ -1,16 +1,13 @@
 //! Follows tile entities. They are the truth; `TileStorage` may be stale, and is not read.
 
-use bevy::{
-    ecs::{change_detection::Tick, query::QueryData},
-    prelude::*,
-};
+use bevy::{ecs::query::QueryData, prelude::*};
 use bevy_ecs_tilemap::prelude::*;
 
 use super::{
     Sheets,
     sheets::{Sheet, Standing},
 };
-use crate::map::*;
+use crate::{changes::list_changed, map::*};
 
 /// The value of an LDtk IntGrid cell.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,10 +147,9 @@ pub(super) fn read(
     maps: Query<(Entity, &TilemapId)>,
     positions: Query<(Entity, Ref<TilePos>)>,
     textures: Query<(Entity, Ref<TileTextureIndex>)>,
-    marked: Query<
-        Entity,
-        (Marked, With<TilePos>, Or<(Changed<TilePos>, Changed<TileCost>, Changed<TileRule>)>),
-    >,
+    marked: Query<(Entity, Ref<TilePos>), Marked>,
+    costs: Query<(Entity, Ref<TileCost>), With<TilePos>>,
+    rules: Query<(Entity, Ref<TileRule>), With<TilePos>>,
     restocked: Query<(), (With<NavLayer>, Changed<TileStorage>)>,
 ) {
     let (tiles, sheets) = (&mut *tiles, &mut *sheets);
@@ -165,8 +161,11 @@ pub(super) fn read(
     }
     if by_texture || any(|sheet| sheet.placement.rules.always_scans) || !restocked.is_empty() {
         list_changed(&positions, &mut touched);
+    } else {
+        list_changed(&marked, &mut touched);
     }
-    touched.extend(&marked);
+    list_changed(&costs, &mut touched);
+    list_changed(&rules, &mut touched);
     let is_on_new_sheet =
         |sheets: &Sheets, map: Entity| sheets.sheets.get(&map).is_some_and(|sheet| sheet.is_new);
     let mut note = |entity, rule: Option<TileRule>| {
@@ -197,28 +196,5 @@ pub(super) fn read(
             }
         }
         sheets.sheets.values_mut().for_each(|sheet| sheet.is_new = false);
-    }
-}
-
-/// The `Changed` filter tests one tick at a time. This tests them in blocks, several times as fast.
-fn list_changed<T: Component>(query: &Query<(Entity, Ref<T>)>, changed: &mut Vec<Entity>) {
-    const BLOCK: usize = 256;
-    for (entities, values) in query.contiguous_iter().into_iter().flatten() {
-        let now = values.this_run_tick().get();
-        let since = now.wrapping_sub(values.last_run_tick().get());
-        let is_changed = |tick: &Tick| now.wrapping_sub(tick.get()) < since;
-        for (entities, ticks) in
-            entities.chunks(BLOCK).zip(values.changed_ticks_slice().chunks(BLOCK))
-        {
-            if ticks.iter().fold(false, |any, tick| any | is_changed(tick)) {
-                changed.extend(
-                    entities
-                        .iter()
-                        .zip(ticks)
-                        .filter(|(_, tick)| is_changed(tick))
-                        .map(|(&entity, _)| entity),
-                );
-            }
-        }
     }
 }

@@ -89,3 +89,18 @@ impl LatticeBox {
         Lattice { u, v } - from
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gaps_are_the_distances_to_the_nearest_point_of_a_box() {
+        let corner = |u, v| LatticeBox::at(Lattice { u, v });
+        let bounds = corner(-2, 3).union(corner(4, 7));
+        for (u, v) in (-9..12_i32).flat_map(|u| (-9..12_i32).map(move |v| (u, v))) {
+            let expected = [u.clamp(-2, 4).abs_diff(u), v.clamp(3, 7).abs_diff(v)];
+            assert_eq!(bounds.gaps(Lattice { u, v }), expected);
+        }
+    }
+}

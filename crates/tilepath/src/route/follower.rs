@@ -184,7 +184,9 @@ impl Follower {
         let Some(under) = topology.cell_at(position).map(|cell| cell.on_floor(behind.floor)) else {
             return false;
         };
-        let ahead = self.route.step(self.reached.index() + 1).filter(|next| next.link().is_none());
+        let ahead = (under != behind && !self.is_finished())
+            .then(|| self.route.step_of(self.leg, self.reached.index + 1));
+        let ahead = ahead.filter(|next| next.link().is_none());
         let is_between = |end: Point| position.distance_to_segment(self.reached.point(), end) < 0.3;
         under == behind
             || self.returning.is_some_and(is_between)

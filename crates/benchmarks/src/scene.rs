@@ -10,7 +10,9 @@ use bevy::{
 };
 use bevy_ecs_tilemap::prelude::*;
 use bevy_tilepath::{prelude::*, tilepath::Cell};
-use tilepath_benchmarks::maps::Map;
+use fastrand::Rng;
+
+use crate::{maps::Map, report::median};
 
 /// A system to compare with goes here.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
@@ -22,19 +24,26 @@ struct Marks(Vec<Instant>);
 /// The seconds of each phase.
 #[derive(Clone, Copy)]
 pub struct Frame {
+    /// Sync.
     pub sync: f64,
+    /// Plan.
     pub plan: f64,
+    /// Move.
     pub moving: f64,
+    /// The [`Baseline`] set.
     pub baseline: f64,
 }
 
+/// An app with one tilemap.
 #[derive(Deref, DerefMut)]
 pub struct Scene {
     #[deref]
     app: App,
+    /// Row by row.
     pub tiles: Vec<Entity>,
 }
 
+/// The centre of a cell.
 pub fn at(cell: Cell) -> Transform {
     Transform::from_xyz(cell.x as f32, cell.y as f32, 0.0)
 }
@@ -84,6 +93,7 @@ impl Scene {
         scene
     }
 
+    /// Runs one frame.
     pub fn frame(&mut self) -> Frame {
         self.update();
         let marks = std::mem::take(&mut self.world_mut().resource_mut::<Marks>().0);
@@ -92,6 +102,7 @@ impl Scene {
         Frame { sync, plan, moving, baseline }
     }
 
+    /// The latest value of a diagnostic.
     pub fn gauge(&self, path: &DiagnosticPath) -> f64 {
         self.world()
             .resource::<DiagnosticsStore>()
@@ -107,4 +118,50 @@ impl Scene {
         }
         frames
     }
+}
+
+/// Trips between the ends of the map's own queries, paired at random.
+pub fn trips(map: &Map, count: usize) -> Vec<[Cell; 2]> {
+    let (mut random, own) = (Rng::with_seed(1), map.spread(usize::MAX, 0));
+    (0..count)
+        .map(|_| [random.choice(&own).unwrap().start, random.choice(&own).unwrap().goal])
+        .collect()
+}
+
+/// The seconds of planning in each frame, until all are answered.
+pub fn burst(scene: &mut Scene, trips: &[[Cell; 2]]) -> Vec<f64> {
+    trips
+        .iter()
+        .for_each(|&[start, goal]| _ = scene.world_mut().spawn((at(start), PathRequest::to(goal))));
+    scene.until_none(&PathfindingPlugin::REQUESTS_WAITING).iter().map(|frame| frame.plan).collect()
+}
+
+/// It has a `Transform`, and nothing to do with the plugin.
+#[derive(Component)]
+struct Drifter;
+
+/// The median seconds of a frame of walking at about 4 cells a second, and of adding a vector to as many `Transform`s.
+pub fn walk(scene: &mut Scene, map: &Map, count: usize) -> (f64, f64) {
+    let drift = |mut all: Query<&mut Transform, With<Drifter>>| {
+        all.iter_mut().for_each(|mut transform| transform.translation += Vec3::X)
+    };
+    scene.add_systems(Update, drift.in_set(Baseline));
+    let long = trips(map, 4 * count).into_iter().filter(|[a, b]| a.x.abs_diff(b.x) > 80);
+    for [start, goal] in long.take(count) {
+        scene.world_mut().spawn((at(start), Walker::new(0.0), PathRequest::to(goal)));
+        scene.world_mut().spawn((at(start), Drifter));
+    }
+    scene.until_none(&PathfindingPlugin::REQUESTS_WAITING);
+    let (world, mut random) = (scene.world_mut(), Rng::with_seed(2));
+    world
+        .query::<&mut Walker>()
+        .iter_mut(world)
+        .for_each(|mut walker| walker.speed = 3.0 + 2.0 * random.f32());
+    let frames: Vec<_> = (0..360).map(|_| scene.frame()).skip(60).collect();
+    (middle(&frames, |frame| frame.moving), middle(&frames, |frame| frame.baseline))
+}
+
+/// The median of one phase.
+pub fn middle(frames: &[Frame], phase: fn(&Frame) -> f64) -> f64 {
+    median(&frames.iter().map(phase).collect::<Vec<_>>())
 }
