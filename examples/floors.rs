@@ -4,7 +4,7 @@ mod common;
 
 use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
-use bevy_tilepath::{LinkReached, NavEdge, prelude::*, tilepath::Cell};
+use bevy_tilepath::{LinkReached, prelude::*, tilepath::Cell};
 use common::*;
 
 const GROUND: [&str; 9] = [

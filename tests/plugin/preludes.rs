@@ -22,6 +22,7 @@ fn the_prelude_clashes_with_none_of_its_neighbours() {
         LdtkMatch,
         LdtkNav,
         NavArea,
+        NavEdge,
         NavGrids,
         NavLayer,
         NavLink,

@@ -41,10 +41,10 @@ pub use crate::{
 /// What most games need. The core's types, such as `Cell` and `Profile`, are under [`tilepath`].
 pub mod prelude {
     pub use crate::{
-        Arrived, Avoidance, CellEntered, Goal, NavArea, NavGrids, NavLayer, NavLink, NavProfile,
-        NavSettings, Obstacle, Occupant, OnFloor, OnGrid, Path, PathFailed, PathFailure, PathFound,
-        PathPreview, PathRequest, PathStatus, PathfindingPlugin, PathfindingSystems, Patrol,
-        TileCost, TileRule, Walker,
+        Arrived, Avoidance, CellEntered, Goal, NavArea, NavEdge, NavGrids, NavLayer, NavLink,
+        NavProfile, NavSettings, Obstacle, Occupant, OnFloor, OnGrid, Path, PathFailed,
+        PathFailure, PathFound, PathPreview, PathRequest, PathStatus, PathfindingPlugin,
+        PathfindingSystems, Patrol, TileCost, TileRule, Walker,
     };
     #[cfg(feature = "ldtk")]
     pub use crate::{LdtkMatch, LdtkNav};

@@ -40,18 +40,6 @@ pub(super) fn walk(
     mut walkers: Query<(Walking, Option<&mut Path>)>,
 ) {
     let (queue, outbox) = (&mut *queue, &mut *outbox);
-    // These reads miss the cache. Made for all walkers first, their waits overlap.
-    for (walking, path) in walkers.iter_many(&due.0) {
-        let path = path
-            .map(|path| (path.grid, path.next_step().is_some_and(|step| step.link().is_some())));
-        std::hint::black_box((
-            path,
-            walking.agent.cell,
-            walking.agent.at_link,
-            *walking.motion,
-            *walking.status,
-        ));
-    }
     for entity in due.0.drain(..) {
         let Some((mut walking, path)) =
             walkers.get_mut(entity).ok().filter(|(walking, _)| parents.is_known(walking.parent))
