@@ -32,7 +32,7 @@ fn upgraded(value: &Value) -> Value {
     let added = json!({
         "defaultEntityHeight": 16, "defaultEntityWidth": 16, "intGridValuesGroups": [], "renderInWorldView": true, "uiFilterTags": [],
         "useAsyncRender": false, "groupUid": 0, "allowOutOfBounds": false, "editorDisplayScale": 1, "exportToToc": false, "searchable": false,
-        "__smartColor": "#ffffff"
+        "uiColor": null, "__smartColor": "#ffffff"
     });
     match value {
         Value::Array(items) => items.iter().map(upgraded).collect(),
