@@ -17,10 +17,10 @@ use special_agent::{
 };
 
 const FRAME: Duration = Duration::from_millis(100);
-/// Shaders are still being made before this frame.
-const FIRST_FRAME: u32 = 10;
+/// Time stands still for this many frames, while shaders are made.
+const WARM_UP: i32 = 40;
 /// The frame of each click.
-const CLICKS: [(u32, Symbol); 2] = [(2, Symbol::Dossier), (112, Symbol::Exit)];
+const CLICKS: [(i32, Symbol); 2] = [(1, Symbol::Dossier), (111, Symbol::Exit)];
 
 fn main() {
     let arguments: Vec<_> = std::env::args().collect();
@@ -28,32 +28,38 @@ fn main() {
         [scene, folder] if scene == "game" => {
             (Start::Mission(Mission::built_in().remove(1)), 190, PathBuf::from(folder))
         }
-        [scene, folder] if scene == "lab" => (Start::Lab(default()), 105, PathBuf::from(folder)),
+        [scene, folder] if scene == "lab" => (Start::Lab(default()), 90, PathBuf::from(folder)),
         _ => return eprintln!("usage: record game|lab FOLDER"),
     };
     let direct = move |mut commands: Commands,
                        play: Option<Res<Play>>,
                        lab: Option<ResMut<Lab>>,
-                       mut frame: Local<u32>| {
-        *frame += 1;
-        if let Some(mut lab) = lab.filter(|_| *frame == FIRST_FRAME + 5) {
+                       mut count: Local<i32>| {
+        *count += 1;
+        let frame = *count - WARM_UP;
+        commands.insert_resource(TimeUpdateStrategy::ManualDuration(if frame < 0 {
+            Duration::ZERO
+        } else {
+            FRAME
+        }));
+        if let Some(mut lab) = lab.filter(|_| frame == 5) {
             lab.act(Action::Start);
         }
         if let Some((play, (_, symbol))) =
-            play.zip(CLICKS.into_iter().find(|click| click.0 == *frame))
+            play.zip(CLICKS.into_iter().find(|click| click.0 == frame))
         {
             play.mission.find(symbol).for_each(|cell| _ = commands.write_message(Order::Go(cell)));
         }
-        if (FIRST_FRAME..=last_frame).contains(&frame) {
+        if (1..=last_frame).contains(&frame) {
             commands
                 .spawn(Screenshot::primary_window())
-                .observe(save_to_disk(folder.join(format!("{:04}.png", *frame))));
-        } else if *frame > last_frame + 5 {
+                .observe(save_to_disk(folder.join(format!("{frame:04}.png"))));
+        } else if frame > last_frame + 5 {
             commands.write_message(AppExit::Success);
         }
     };
     special_agent::app(start)
-        .insert_resource(TimeUpdateStrategy::ManualDuration(FRAME))
+        .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO))
         .insert_resource(Tactic::Sneaky)
         .add_systems(PreUpdate, direct)
         .run();

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 pub(crate) use self::{
     camera::{Cursor, Lens},
     marks::Marks,
-    widgets::{Controls, button, label, panel, row, set_text},
+    widgets::{Controls, button, label, panel, row, set_text, steps},
 };
 
 #[derive(States, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,8 +20,9 @@ pub(crate) enum Screen {
 }
 
 pub(crate) fn plugin(app: &mut App) {
+    // The first screen is entered before any start-up system, and may need the camera.
+    app.world_mut().spawn((Camera2d, Msaa::Off));
     app.init_resource::<Marks>()
-        .add_systems(PreStartup, camera::spawn)
         .add_systems(Update, widgets::highlight)
         .add_systems(PostUpdate, marks::show.before(TransformSystems::Propagate));
 }

@@ -6,7 +6,7 @@ use bevy_tilepath::tilepath::{Method, RouteError, SearchNode};
 use super::{Action, Brush, Lab, METHODS, colors, input::cell_at};
 use crate::{
     art::palette,
-    ui::{Cursor, Screen, button, label, panel, row, set_text},
+    ui::{Cursor, Screen, button, label, panel, row, set_text, steps},
 };
 
 pub(super) const WIDTH: f32 = 360.0;
@@ -116,7 +116,7 @@ fn caption(lab: &Lab, action: Action) -> String {
 fn verdict(lab: &Lab) -> String {
     match lab.stepper().result() {
         Some(Ok(route)) if route.step_count() == 0 => "Already there".into(),
-        Some(Ok(route)) => format!("Path: {} steps, cost {:.2}", route.step_count(), route.cost()),
+        Some(Ok(route)) => format!("Path: {}, cost {:.2}", steps(route.step_count()), route.cost()),
         Some(Err(RouteError::Unreachable { .. })) => "No route".into(),
         Some(Err(error)) => format!("No route: {error}"),
         None if lab.is_running => "Searching".into(),

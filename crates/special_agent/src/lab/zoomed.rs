@@ -14,6 +14,8 @@ use crate::{
 const FOR_DOTS: f32 = 22.0;
 const FOR_NUMBERS: f32 = 60.0;
 const FOR_MARKERS: f32 = 16.0;
+const FOR_PATH: f32 = 4.0;
+const MOST_PATH_MARKS: usize = 1_000;
 /// The width of the hovered cell, while others are too small for numbers.
 const MAGNIFIED: f32 = 76.0;
 
@@ -64,6 +66,16 @@ pub(super) fn draw(
             DespawnOnExit(Screen::Lab),
         ));
     }
+    // A path one cell wide would vanish between the pixels.
+    if let Some(route) = lab.route().filter(|_| pixels < FOR_PATH) {
+        let stride = (FOR_PATH / pixels / 2.0).ceil() as usize;
+        for (z, color, width) in [(1.2, colors::WALL, 1.6), (1.3, colors::PATH, 1.0)] {
+            let cells = route.cells().step_by(stride.max(route.step_count() / MOST_PATH_MARKS));
+            cells.for_each(|cell| {
+                marks.scaled(Icon::Square, center(cell), z, color, width * FOR_PATH / pixels)
+            });
+        }
+    }
     let reach = lens.window_size() / 2.0 * lens.scale();
     let view = Area::new(cell_at(lens.center() - reach), cell_at(lens.center() + reach))
         .intersection(grid.area());
@@ -73,7 +85,7 @@ pub(super) fn draw(
         first.midpoint(last),
         UVec2::new(view.width(), view.height()),
         Vec2::splat(TILE),
-        Color::BLACK.with_alpha(0.18),
+        Color::BLACK.with_alpha(0.3),
     );
     let hovered = cursor.in_world().map(cell_at);
     for cell in view.cells() {
@@ -110,7 +122,7 @@ fn describe(gizmos: &mut Gizmos, node: SearchNode, scale: f32) {
         [(node.g(), -1.0, 13.0, 5.0), (node.h(), 1.0, 13.0, 5.0), (node.f(), 0.0, -14.0, 6.5)]
     {
         let (place, text) = (
-            middle + Vec2::new(side * 18.5, rise) * scale,
+            middle + Vec2::new(side * 17.5, rise) * scale,
             ((value * 10.0).round() / 10.0).to_string(),
         );
         gizmos.text_2d(place, &text, size * scale, Vec2::new(side / 2.0, 0.0), Color::BLACK);

@@ -4,10 +4,6 @@ use bevy::{
     prelude::*,
 };
 
-pub(super) fn spawn(mut commands: Commands) {
-    commands.spawn((Camera2d, Msaa::Off));
-}
-
 /// The mouse.
 #[derive(SystemParam)]
 pub(crate) struct Cursor<'w, 's> {

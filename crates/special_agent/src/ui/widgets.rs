@@ -6,6 +6,10 @@ pub(crate) fn label(text: impl Into<String>, size: f32, color: Color) -> impl Bu
     (Text::new(text), TextFont::from_font_size(size), TextColor(color))
 }
 
+pub(crate) fn steps(count: usize) -> String {
+    format!("{count} step{}", if count == 1 { "" } else { "s" })
+}
+
 /// Changes a label only if it differs, since that lays it out again.
 pub(crate) fn set_text(text: &mut Mut<Text>, words: impl Into<String>) {
     text.set_if_neq(Text::new(words));

@@ -11,7 +11,7 @@ use super::tracking::Viewed;
 use crate::{
     art::{Icon, palette},
     play::{Order, Plans, Spy, Watched, center},
-    ui::{Cursor, Marks},
+    ui::{Cursor, Marks, steps},
 };
 
 /// Words on the route under the cursor.
@@ -91,7 +91,7 @@ pub(super) fn preview(
         (Icon::Brackets, palette::WHITE)
     };
     marks.add(icon, center(cell), 6.0, color);
-    preview.0 = format!(": {} steps, cost {:.1}", route.step_count(), route.cost());
+    preview.0 = format!(": {}, cost {:.1}", steps(route.step_count()), route.cost());
     if route.is_partial() {
         preview.0 += ", as near as it gets";
     } else if route.cells().any(is_watched) {

@@ -48,7 +48,7 @@ fn wait_for(color: Color, cells: usize) -> bool {
 fn a_click_on_start_makes_the_path_appear() {
     let _game =
         Running(Command::new(env!("CARGO_BIN_EXE_special-agent")).arg("--lab").spawn().unwrap());
-    assert!(wait_for(colors::GROUND, 200), "the board never appeared");
+    assert!(wait_for(colors::GROUND, 250), "the board never appeared");
     assert_eq!(cells_of(colors::PATH), 0);
     assert!(
         Command::new("xdotool")
