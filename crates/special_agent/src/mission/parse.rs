@@ -14,12 +14,13 @@ const LONGEST_SIDE: usize = 128;
 const MOST_GUARDS: usize = 64;
 
 #[derive(Deserialize)]
+#[serde(rename = "Mission")]
 struct Header {
     version: u32,
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(rename = "Mission", deny_unknown_fields)]
 struct Written {
     #[serde(rename = "version")]
     _version: u32,
