@@ -108,3 +108,12 @@ fn a_preview_gives_the_route_and_moves_nobody() {
     game.frames(3);
     assert_eq!(game.position(agent), Vec2::ZERO);
 }
+
+#[test]
+fn an_agent_that_is_sent_beside_itself_takes_one_step() {
+    let mut game = Game::new();
+    game.level("....");
+    let agent = game.walker(cell(0, 0), ());
+    game.go(agent, PathRequest::to(Goal::beside(agent)));
+    assert_eq!(game.entered(agent), [cell(1, 0)]);
+}

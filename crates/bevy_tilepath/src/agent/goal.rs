@@ -95,9 +95,11 @@ impl Goal {
         Self(GoalKind::Within(place.into(), range))
     }
 
-    /// Whether it can change without the request or the map changing.
-    pub(crate) fn follows_entity(&self) -> bool {
-        let is_entity = |place: &Place| matches!(place.0, PlaceKind::Entity(_));
+    /// Whether it can change without the request or the map changing. An agent does not follow
+    /// itself, or one that was sent beside itself would never get there.
+    pub(crate) fn follows_entity(&self, agent: Entity) -> bool {
+        let is_entity =
+            |place: &Place| matches!(place.0, PlaceKind::Entity(other) if other != agent);
         match &self.0 {
             GoalKind::At(place) | GoalKind::Beside(place) | GoalKind::Within(place, _) => {
                 is_entity(place)

@@ -74,7 +74,7 @@ pub(super) fn on_insert(mut world: DeferredWorld, HookContext { entity, .. }: Ho
         return;
     }
     end_order(&mut world, entity, PathStatus::Planning);
-    if world.get::<PathRequest>(entity).is_some_and(|request| request.goal.follows_entity()) {
+    if world.get::<PathRequest>(entity).is_some_and(|request| request.goal.follows_entity(entity)) {
         world.commands().entity(entity).try_insert(Pursuer);
     }
     let needs_place = world.get_mut::<Agent>(entity).is_some_and(|mut agent| {

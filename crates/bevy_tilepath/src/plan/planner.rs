@@ -244,7 +244,7 @@ impl Desk<'_, '_> {
             } else {
                 stance.position
             };
-            agent.followed = request.goal.follows_entity().then(|| goal.clone());
+            agent.followed = request.goal.follows_entity(entity).then(|| goal.clone());
             let query = request.query(start, goal, profile);
             Ok(Job {
                 entity,

@@ -99,7 +99,7 @@ pub(super) fn targets(
     mut pursuers: Query<(Entity, &mut Agent, Option<&PathRequest>), With<Pursuer>>,
 ) {
     for (entity, mut agent, request) in &mut pursuers {
-        let Some(request) = request.filter(|request| request.goal.follows_entity()) else {
+        let Some(request) = request.filter(|request| request.goal.follows_entity(entity)) else {
             commands.entity(entity).try_remove::<Pursuer>();
             continue;
         };
