@@ -10,7 +10,7 @@ use bevy::{
 
 const BLOCK: usize = 256;
 
-/// The `Changed` filter tests one tick at a time. This rules them out in blocks, several times as fast.
+/// The `Changed` filter tests one tick at a time. This rules them out in blocks, with vector instructions.
 pub(crate) fn list_changed<T: Component, F: QueryFilter + ArchetypeFilter>(
     query: &Query<(Entity, Ref<T>), F>,
     changed: &mut Vec<Entity>,

@@ -103,7 +103,7 @@ impl CrowdedItem<'_, '_> {
                         entity,
                         nav.entity(),
                         follower,
-                        &buckets_of(route, 0),
+                        &buckets_of(route),
                     )))
                 })
             }

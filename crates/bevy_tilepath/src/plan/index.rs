@@ -5,10 +5,10 @@ use crate::{agent::Path, grids};
 
 pub(crate) type Bucket = grids::Bucket<5>;
 
-/// The buckets that the rest of a route passes through.
-pub(crate) fn buckets_of(route: &Route, from: usize) -> Vec<Bucket> {
+/// The buckets that a route passes through.
+pub(crate) fn buckets_of(route: &Route) -> Vec<Bucket> {
     let (mut buckets, mut last) = (Vec::with_capacity(32), None::<Area>);
-    for area in route.areas(from).map(Bucket::span) {
+    for area in route.areas(0).map(Bucket::span) {
         let known = last.replace(area);
         if known != Some(area) {
             buckets.extend(
@@ -47,17 +47,12 @@ impl PathIndex {
         buckets: &[Bucket],
     ) -> Path {
         self.serials += 1;
-        let path = Path { follower, grid, serial: self.serials, announced: 0 };
-        self.add(entity, &path, buckets);
-        path
-    }
-
-    fn add(&mut self, entity: Entity, path: &Path, buckets: &[Bucket]) {
-        let index = self.grids.entry(path.grid).or_default();
-        buckets.iter().for_each(|&bucket| {
-            index.buckets.entry(bucket).or_default().push((path.serial, entity))
-        });
         self.listed += 1;
+        let (serial, index) = (self.serials, self.grids.entry(grid).or_default());
+        for &bucket in buckets {
+            index.buckets.entry(bucket).or_default().push((serial, entity));
+        }
+        Path { follower, grid, serial, announced: 0 }
     }
 
     /// Drops the entries of paths that are gone, once they are most of them. `alive` is how many are not.

@@ -62,7 +62,7 @@ impl Lane {
                 result
             };
             let result = result.map(|route| {
-                let buckets = buckets_of(&route, 0);
+                let buckets = buckets_of(&route);
                 (Follower::new(grid, route, job.position), buckets)
             });
             budget.spend(OVERHEAD);

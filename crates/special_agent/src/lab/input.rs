@@ -80,8 +80,8 @@ pub(super) fn paint(
             }
             Some(Drag::Paint(brush, last)) => {
                 // A quick stroke leaves no gaps.
-                let (from, steps) = (std::mem::replace(last, position), 1.0_f32);
-                let steps = steps.max((from.distance(position) / TILE * 2.0).ceil());
+                let from = std::mem::replace(last, position);
+                let steps = (from.distance(position) / TILE * 2.0).ceil().max(1.0);
                 (0..=steps as u32).for_each(|step| {
                     lab.paint(cell_at(from.lerp(position, step as f32 / steps)), *brush)
                 });
