@@ -30,7 +30,7 @@ pub use map::{
 };
 pub use moving_ai::MapTextError;
 pub use queries::{Field, FieldOfView, MoveRange, Region, Repeat};
-pub use route::{Cells, Follower, Pace, Route, RouteChange, Step, Stride};
+pub use route::{Follower, Pace, Route, RouteChange, Step, Stride};
 #[cfg(feature = "serde")]
 pub use save::{FORMAT_VERSION, Save, SaveError};
 pub use search::{

@@ -14,7 +14,7 @@ pub(crate) use builder::RouteBuilder;
 pub use check::RouteChange;
 pub use follower::{Follower, Pace, Stride};
 use leg::{Leg, LegKind, Style};
-pub use read::{Cells, Step};
+pub use read::Step;
 
 use crate::{
     cost::Cost,

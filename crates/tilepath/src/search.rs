@@ -1,5 +1,6 @@
 //! Finding routes.
 
+mod blocks;
 mod cells;
 mod driver;
 mod error;

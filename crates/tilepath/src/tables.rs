@@ -5,6 +5,8 @@ mod corners;
 mod heights;
 mod jumps;
 mod landmarks;
+mod leads;
+mod numbers;
 mod regions;
 mod split;
 mod survey;
@@ -16,14 +18,17 @@ pub(crate) use corners::Corners;
 pub(crate) use heights::{Bounds, Heights};
 pub(crate) use jumps::{Jump, JumpRows};
 pub(crate) use landmarks::Landmarks;
+use leads::Leads;
+pub(crate) use leads::Marks;
 pub(crate) use regions::{Labels as RegionLabels, Regions};
 pub(crate) use split::{Split, SplitCheck};
 
 use crate::{
     budget::Budget,
+    intrinsics::prefetch,
     map::{Link, LinkId, Profile, Source},
     movement::{Change, View},
-    space::{Area, Slot},
+    space::{Area, Cell, Slot},
 };
 
 /// The corner graph is left out where it would take a profile and its map past this many bytes a cell.
@@ -42,6 +47,7 @@ pub(crate) struct Tables {
     pub jumps: Option<JumpRows>,
     pub corners: Option<Box<Corners>>,
     pub landmarks: Option<Box<Landmarks>>,
+    leads: Option<Box<Leads>>,
     changes: Vec<Change>,
 }
 
@@ -55,6 +61,7 @@ impl Tables {
             view,
             corners: None,
             landmarks: None,
+            leads: None,
             changes: Vec::new(),
         }
     }
@@ -104,6 +111,9 @@ impl Tables {
                 corners.edited(&self.view, jumps, &self.changes);
             }
         }
+        if let Some(leads) = &mut self.leads {
+            leads.edited(&self.view, &self.changes);
+        }
         if let Some(landmarks) = &mut self.landmarks {
             landmarks.edited(&self.view, &self.changes);
         }
@@ -113,6 +123,21 @@ impl Tables {
     #[inline]
     pub fn heights(&self) -> &[Heights] {
         self.landmarks.as_ref().map_or(&[], |landmarks| landmarks.heights())
+    }
+
+    /// Starts loading what a search first reads of one of its ends.
+    #[inline]
+    pub fn prefetch(&self, cell: Cell) {
+        let Some(slot) = self.view.layout.slot(cell) else { return };
+        self.view.prefetch(slot);
+        self.regions.labels().prefetch(slot);
+        self.heights().get(slot.index()).into_iter().for_each(prefetch);
+    }
+
+    /// The cells that sweeps must look at, if those are known.
+    #[inline]
+    pub fn marks(&self) -> Option<&[Marks; 4]> {
+        self.leads.as_ref()?.marks(&self.view)
     }
 
     /// The jump rows, if jumping is the faster way over this map.
@@ -131,23 +156,35 @@ impl Tables {
         if jumps.is_none() {
             self.corners = None;
         }
+        let needed = Leads::bytes_for(&self.view);
+        if jumps.is_none_or(|jumps| !jumps.is_sparse(&self.view)) {
+            self.leads = None;
+        } else if self.leads.is_none() && needed <= room {
+            self.leads = Some(Box::new(Leads::new(&self.view)));
+            room -= needed;
+        }
         let cells = source.layout.area.cell_count() as usize;
         let held = self.corners.as_ref().map_or(0, |corners| corners.bytes());
         // Leaving out what landmarks take only while they are made keeps the limit steady.
         let others = source.bytes()
             + self.view.bytes()
             + jumps.map_or(0, JumpRows::bytes)
+            + self.leads.as_ref().map_or(0, |_| needed)
             + self.view.layout.len() * (2 + size_of::<Heights>());
         let limit = (cells * BYTES_PER_CELL)
             .saturating_sub(others + cells / 4)
             .max(SMALL_GRAPH_BYTES)
             .min(held.saturating_add(room));
         // The cheapest gains come first, so that a stream of edits cannot keep them waiting.
-        let Self { view, regions, corners, landmarks, .. } = self;
+        let Self { view, regions, corners, landmarks, leads, .. } = self;
         landmarks.as_mut().is_none_or(|landmarks| landmarks.repair(view, budget))
             && jumps.is_none_or(|jumps| {
                 corners.get_or_insert_default().prepare(view, jumps, limit, budget)
             })
+            && leads
+                .as_mut()
+                .zip(jumps)
+                .is_none_or(|(leads, jumps)| leads.prepare(view, jumps, budget))
             && regions.prepare(view, budget)
             && landmarks
                 .as_mut()
@@ -162,6 +199,7 @@ impl Tables {
     pub fn prepared_bytes(&self) -> usize {
         self.corners.as_ref().map_or(0, |corners| corners.bytes())
             + self.landmarks.as_ref().map_or(0, |landmarks| landmarks.bytes())
+            + self.leads.as_ref().map_or(0, |leads| leads.bytes())
     }
 
     pub fn bytes(&self) -> usize {

@@ -15,6 +15,7 @@ pub(crate) struct Entry {
     /// The caller's. Searches keep the node's label here, to tell when the entry has been bettered.
     pub label: u64,
     pub node: u32,
+    /// For a [kept](Frontier::keep) entry: the place of the one that led to it.
     pub parent: u32,
     next: u32,
 }
@@ -87,21 +88,34 @@ impl Frontier {
         self.span = 0;
     }
 
-    #[inline(always)]
-    pub fn push(&mut self, key: Cost, node: u32, label: u64) {
-        self.push_child(key, node, label, 0);
+    /// Skips the buckets below a key, if nothing has been queued yet.
+    #[inline]
+    pub fn start_at(&mut self, key: Cost) {
+        if self.entries.is_empty() {
+            self.cursor = key.0 >> self.shift;
+        }
     }
 
     #[inline(always)]
-    pub fn push_child(&mut self, key: Cost, node: u32, label: u64, parent: u32) {
-        let bucket = (key.0 >> self.shift).max(self.cursor);
+    pub fn push(&mut self, key: Cost, node: u32, label: u64) {
+        self.queue(Entry { key, label, node, parent: END, next: END }, Self::store);
+    }
+
+    /// Queues an entry that [`Self::pop_kept`] will leave in its place, as a record of the search.
+    #[inline(always)]
+    pub fn keep(&mut self, key: Cost, node: u32, label: u64, parent: u32) {
+        self.queue(Entry { key, label, node, parent, next: END }, Self::append);
+    }
+
+    #[inline(always)]
+    fn queue(&mut self, entry: Entry, store: impl FnOnce(&mut Self, Entry) -> u32) {
+        let bucket = (entry.key.0 >> self.shift).max(self.cursor);
         if bucket - self.cursor >= self.span {
-            return self.push_far(key, node, label, parent);
+            return self.push_far(entry.key, entry.node, entry.label, entry.parent);
         }
         let bucket = bucket as usize % BUCKETS;
-        self.heads[bucket] =
-            self.store(Entry { key, label, node, parent, next: self.heads[bucket] });
         self.filled[bucket / 64] |= 1 << (bucket % 64);
+        self.heads[bucket] = store(self, Entry { next: self.heads[bucket], ..entry });
     }
 
     #[inline(always)]
@@ -110,14 +124,18 @@ impl Frontier {
             Some(place) => {
                 core::mem::replace(&mut self.free, core::mem::replace(place, entry).next)
             }
-            None => {
-                self.entries.push(entry);
-                self.entries.len() as u32 - 1
-            }
+            None => self.append(entry),
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
+    fn append(&mut self, entry: Entry) -> u32 {
+        let place = self.entries.len() as u32;
+        self.entries.push(entry);
+        place
+    }
+
+    #[cold]
     fn push_far(&mut self, key: Cost, node: u32, label: u64, parent: u32) {
         let at = self.store(Entry { key, label, node, parent, next: END });
         self.pushes += 1;
@@ -133,16 +151,26 @@ impl Frontier {
 
     #[inline(always)]
     pub fn pop(&mut self) -> Option<Entry> {
+        let (place, entry) = self.pop_kept()?;
+        self.entries[place as usize].next = core::mem::replace(&mut self.free, place);
+        Some(entry)
+    }
+
+    /// The next entry, and the place where [`Self::kept`] will find it.
+    #[inline(always)]
+    pub fn pop_kept(&mut self) -> Option<(u32, Entry)> {
         loop {
             let head = &mut self.heads[self.cursor as usize % BUCKETS];
-            if let Some(place) = self.entries.get_mut(*head as usize) {
-                let entry = *place;
-                place.next =
-                    core::mem::replace(&mut self.free, core::mem::replace(head, entry.next));
-                return Some(entry);
+            if let Some(&entry) = self.entries.get(*head as usize) {
+                return Some((core::mem::replace(head, entry.next), entry));
             }
             self.advance()?;
         }
+    }
+
+    #[inline(always)]
+    pub fn kept(&self, place: u32) -> Option<&Entry> {
+        self.entries.get(place as usize)
     }
 
     /// Whether every waiting entry has at least this key.

@@ -29,10 +29,10 @@ impl Metric {
         Self { long: self.long * ground, short: self.short.map(|short| short * ground) }
     }
 
-    /// The same from the distance along each axis, where signs do not matter.
-    #[inline(always)]
-    pub fn on_squares(&self, [u, v]: [u32; 2]) -> Cost {
-        Cost(self.long * u64::from(u.max(v)) + self.short[0] * u64::from(u.min(v)))
+    /// On squares: what a step along the longer axis costs, and what one along the shorter adds.
+    #[inline]
+    pub fn on_squares(&self) -> Option<[i16; 2]> {
+        Some([self.long.try_into().ok()?, self.short[0].try_into().ok()?])
     }
 
     #[inline(always)]
@@ -62,17 +62,14 @@ impl LatticeBox {
         }
     }
 
-    pub fn seen_from(self, origin: Lattice) -> Self {
-        Self { min: self.min - origin, max: self.max - origin }
+    #[inline(always)]
+    pub fn corners(self) -> [Lattice; 2] {
+        [self.min, self.max]
     }
 
-    /// How far a point lies outside the box along each axis.
     #[inline(always)]
-    pub fn gaps(&self, at: Lattice) -> [u32; 2] {
-        [
-            (self.min.u - at.u).max(at.u - self.max.u).max(0) as u32,
-            (self.min.v - at.v).max(at.v - self.max.v).max(0) as u32,
-        ]
+    pub fn seen_from(self, origin: Lattice) -> Self {
+        Self { min: self.min - origin, max: self.max - origin }
     }
 
     /// How many lattice points it holds.
@@ -87,20 +84,5 @@ impl LatticeBox {
         let u = from.u.max(self.min.u).min(self.max.u);
         let v = from.v.max(self.min.v).min(self.max.v);
         Lattice { u, v } - from
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn gaps_are_the_distances_to_the_nearest_point_of_a_box() {
-        let corner = |u, v| LatticeBox::at(Lattice { u, v });
-        let bounds = corner(-2, 3).union(corner(4, 7));
-        for (u, v) in (-9..12_i32).flat_map(|u| (-9..12_i32).map(move |v| (u, v))) {
-            let expected = [u.clamp(-2, 4).abs_diff(u), v.clamp(3, 7).abs_diff(v)];
-            assert_eq!(bounds.gaps(Lattice { u, v }), expected);
-        }
     }
 }

@@ -10,6 +10,7 @@ use crate::{
 
 /// What the rule says of one cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
 pub(crate) struct Footing {
     /// The cost of the ground, or 0 if the mover cannot stand here.
     pub ground: u8,
@@ -20,6 +21,8 @@ pub(crate) struct Footing {
 }
 
 impl Footing {
+    pub const CLOSED: Self = Self { ground: 0, moves: Dirs::NONE, plain: Dirs::NONE };
+
     #[inline]
     pub fn is_open(self) -> bool {
         self.ground != 0
@@ -163,6 +166,12 @@ impl View {
     #[inline(always)]
     pub fn at(&self, slot: Slot) -> Footing {
         self.footings[slot.index()]
+    }
+
+    /// The footings of some slots in a row, unless they run past the end.
+    #[inline(always)]
+    pub fn row<const N: usize>(&self, first: Slot) -> Option<&[Footing; N]> {
+        self.footings.get(first.index()..)?.first_chunk()
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use crate::{
     cost::Cost,
     map::{LinkId, ProfileId},
     movement::{View, Way},
-    space::{Cell, Dir, Line, Slot},
+    space::{Cell, Dir, Lattice, Line, Slot, Topology},
 };
 
 /// A leg that does not know its place in the route yet.
@@ -97,27 +97,24 @@ impl RouteBuilder {
     ) -> Route {
         let (topology, diagonal) = (view.layout.topology, view.rule.step_cost(Dir::new(1), 1u8));
         let (mut end, mut steps, mut cost) = (start, 0, Cost::ZERO);
+        let is_square = matches!(topology, Topology::Square(_));
         let mut legs = Vec::with_capacity(self.pieces.len());
-        let mut at = topology.lattice(start);
         for piece in &self.pieces {
-            legs.push(Leg { from: end, first: steps, before: cost, kind: piece.kind });
+            let from = Cell { x: end.x, y: end.y, floor: end.floor };
+            legs.push(Leg { from, first: steps, before: cost, kind: piece.kind });
             match piece.kind {
-                LegKind::Walk { line, ground, extra, style } => {
-                    cost += if line.others == 0 && style == Style::Steps {
-                        view.rule.step_cost(
-                            line.main,
-                            u64::from(line.steps) * (u64::from(ground) + u64::from(extra)),
-                        )
-                    } else {
-                        piece.kind.cost(line.steps, diagonal, topology)
-                    };
-                    (steps, at) = (steps + u32::from(line.steps), at + line.delta());
-                    end = topology.cell(at, end.floor);
+                LegKind::Walk { line, ground, extra: 0, style: Style::Steps }
+                    if is_square && line.others == 0 =>
+                {
+                    let Lattice { u, v } = line.main.delta() * line.steps.into();
+                    (end.x, end.y, steps) = (end.x + u, end.y + v, steps + u32::from(line.steps));
+                    cost += view.rule.step_cost(line.main, ground) * line.steps.into();
                 }
-                LegKind::Link(_) => {
-                    (steps, cost, end, at) =
-                        (steps + 1, cost + piece.cost, piece.to, topology.lattice(piece.to))
+                LegKind::Walk { line, .. } => {
+                    (end, steps) = (piece.end(view, from), steps + u32::from(line.steps));
+                    cost += piece.kind.cost(line.steps, diagonal, topology);
                 }
+                LegKind::Link(_) => (end, steps, cost) = (piece.to, steps + 1, cost + piece.cost),
             }
         }
         Route {

@@ -1,5 +1,3 @@
-use core::iter::FusedIterator;
-
 use super::{Leg, LegKind, Route, Style};
 use crate::{
     cost::Cost,
@@ -66,12 +64,18 @@ impl Step {
 impl Route {
     /// Its cells, from the start to the end inclusive.
     #[inline]
-    pub fn cells(&self) -> Cells<'_> {
-        let run = Run { cell: self.start(), dx: 0, dy: 0, left: 1 };
-        Cells {
-            run,
-            rest: Rest { route: self, leg: 0, dirs: LineDirs::default(), left: self.steps },
-        }
+    pub fn cells(&self) -> impl ExactSizeIterator<Item = Cell> + Clone {
+        let mut run = Run::at(self.start());
+        let mut rest = Rest { route: self, leg: 0, dirs: LineDirs::default() };
+        // The standard library trusts the length of a range, so `collect` writes without checks.
+        (0..self.steps + 1).map(move |_| {
+            if run.left == 0 {
+                core::hint::cold_path();
+                run = rest.next_run(run.cell());
+            }
+            (run.x, run.y, run.left) = (run.x + run.dx, run.y + run.dy, run.left - 1);
+            run.cell()
+        })
     }
 
     /// Its cells with their running costs, from the start to the end inclusive.
@@ -166,76 +170,56 @@ impl Route {
     }
 }
 
-/// The cells of a route, from [`Route::cells`].
-#[derive(Clone, Debug)]
-pub struct Cells<'a> {
-    run: Run,
-    rest: Rest<'a>,
-}
-
 /// Cells that each lie the same way from the one before, and so need no more than an addition.
 #[derive(Clone, Copy, Debug)]
 struct Run {
-    /// The cell before them.
-    cell: Cell,
+    /// The cell before them. As a `Cell` it would be written in parts and read whole, which stalls.
+    x: i32,
+    y: i32,
+    floor: i32,
     dx: i32,
     dy: i32,
     left: u32,
 }
 
+impl Run {
+    #[inline(always)]
+    fn at(Cell { x, y, floor }: Cell) -> Self {
+        Self { x, y, floor, dx: 0, dy: 0, left: 1 }
+    }
+
+    #[inline(always)]
+    fn cell(&self) -> Cell {
+        Cell { x: self.x, y: self.y, floor: self.floor }
+    }
+}
+
+/// The legs that come after the run in hand.
 #[derive(Clone, Debug)]
 struct Rest<'a> {
     route: &'a Route,
     leg: usize,
     dirs: LineDirs,
-    left: u32,
 }
 
 impl Rest<'_> {
+    /// There must be a step to take from `cell`.
     #[inline(always)]
-    fn next_run(&mut self, cell: Cell) -> Option<Run> {
+    fn next_run(&mut self, cell: Cell) -> Run {
         let (route, topology) = (self.route, self.route.topology);
-        self.left = self.left.checked_sub(1)?;
-        let dir = match self.dirs.next() {
-            Some(dir) => dir,
-            None => {
-                self.leg += 1;
-                let LegKind::Walk { line, .. } = route.legs[self.leg - 1].kind else {
-                    return Some(Run { cell: route.leg_end(self.leg - 1), dx: 0, dy: 0, left: 1 });
-                };
-                if line.others == 0 && matches!(topology, Topology::Square(_)) {
-                    let (Lattice { u: dx, v: dy }, more) =
-                        (line.main.delta(), self.left.min(u32::from(line.steps) - 1));
-                    self.left -= more;
-                    return Some(Run { cell, dx, dy, left: more + 1 });
-                }
-                self.dirs = line.dirs();
-                self.dirs.next()?
+        loop {
+            if let Some(dir) = self.dirs.next() {
+                return Run::at(topology.step(cell, dir));
             }
-        };
-        Some(Run { cell: topology.step(cell, dir), dx: 0, dy: 0, left: 1 })
-    }
-}
-
-impl Iterator for Cells<'_> {
-    type Item = Cell;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Cell> {
-        if self.run.left == 0 {
-            self.run = self.rest.next_run(self.run.cell)?;
+            self.leg += 1;
+            let LegKind::Walk { line, .. } = route.legs[self.leg - 1].kind else {
+                return Run::at(route.leg_end(self.leg - 1));
+            };
+            if line.others == 0 && matches!(topology, Topology::Square(_)) {
+                let Lattice { u: dx, v: dy } = line.main.delta();
+                return Run { dx, dy, left: line.steps.into(), ..Run::at(cell) };
+            }
+            self.dirs = line.dirs();
         }
-        let Run { cell, dx, dy, left } = &mut self.run;
-        (cell.x, cell.y, *left) = (cell.x + *dx, cell.y + *dy, *left - 1);
-        Some(*cell)
-    }
-
-    #[inline]
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        let left = (self.run.left + self.rest.left) as usize;
-        (left, Some(left))
     }
 }
-
-impl ExactSizeIterator for Cells<'_> {}
-impl FusedIterator for Cells<'_> {}

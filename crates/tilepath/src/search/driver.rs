@@ -6,7 +6,7 @@ use core::task::{Poll, ready};
 use super::{
     Method, RouteError, RouteQuery,
     estimate::Estimate,
-    launch::{Aim, Engine, Job},
+    launch::{Aim, Choice, Engine, Job},
     nearest::RingScan,
     starts::Starts,
     state::{Found, State, Watch},
@@ -87,7 +87,7 @@ impl Driver {
                     if !scan.run(view, seems_reachable, &mut self.state.targets, budget) {
                         return Poll::Pending;
                     }
-                    self.launch(job, Aim::Nearest, true, watch);
+                    self.launch(job, Aim::Nearest, Choice::Any, watch);
                 }
                 &mut Phase::Running(aim, engine) => {
                     if ready!(self.run(job, aim, engine, budget, watch))
@@ -125,22 +125,22 @@ impl Driver {
         match (refusal, lone_cell.map(Area::min_cell)) {
             (Some(error), _) if !job.query.nearest => return Err(error),
             _ if job.query.nearest && job.is_steady => {
-                self.launch(job, Aim::Anything, false, watch)
+                self.launch(job, Aim::Anything, Choice::NotNear, watch)
             }
-            (None, _) => self.launch(job, Aim::Goal, true, watch),
+            (None, _) => self.launch(job, Aim::Goal, Choice::Any, watch),
             (Some(_), Some(cell)) => {
                 self.state.targets.clear();
                 self.phase = Phase::Scanning(RingScan::new(cell));
             }
-            (Some(_), None) => self.launch(job, Aim::Anything, false, watch),
+            (Some(_), None) => self.launch(job, Aim::Anything, Choice::NotNear, watch),
         }
         Ok(None)
     }
 
-    fn launch(&mut self, job: Job, aim: Aim, may_try_near: bool, watch: &mut impl Watch) {
+    fn launch(&mut self, job: Job, aim: Aim, choice: Choice, watch: &mut impl Watch) {
         watch.restarted();
         let engine =
-            job.launch(&mut self.state, &mut self.estimate, &self.starts, aim, may_try_near, watch);
+            job.launch(&mut self.state, &mut self.estimate, &self.starts, aim, choice, watch);
         self.phase = Phase::Running(aim, engine);
     }
 
@@ -157,6 +157,16 @@ impl Driver {
             Engine::Jumps { corners } => {
                 job.by_jumps(&self.estimate, corners).run(&mut self.state, budget, watch)
             }
+            Engine::Blocks => {
+                let Ok(ended) = job.by_blocks(&self.estimate).run(&mut self.state, budget) else {
+                    if self.state.is_backward {
+                        job.query.goal.targets(job.map, &mut self.state.targets);
+                    }
+                    self.launch(job, aim, Choice::OnlyCells, watch);
+                    return Poll::Ready(false);
+                };
+                ended
+            }
             Engine::Cells { patience: None } => {
                 job.by_cells(&self.estimate, aim).run(&mut self.state, budget, watch)
             }
@@ -166,7 +176,7 @@ impl Driver {
                     job.by_cells(&self.estimate, aim).run(&mut self.state, &mut share, watch);
                 budget.spend(share.spent());
                 if !ended && share.spent() >= patience {
-                    self.launch(job, aim, false, watch);
+                    self.launch(job, aim, Choice::NotNear, watch);
                     return Poll::Ready(false);
                 }
                 let patience = Some(patience.saturating_sub(share.spent()));
@@ -192,7 +202,7 @@ impl Driver {
         let Some(found) = self.state.found.or(fallback) else {
             if query.nearest && aim != Aim::Anything {
                 query.goal.targets(map, &mut self.state.targets);
-                self.launch(job, Aim::Anything, false, watch);
+                self.launch(job, Aim::Anything, Choice::NotNear, watch);
                 return Ok(None);
             }
             let unreachable =
@@ -211,12 +221,24 @@ impl Driver {
                 found,
                 &mut self.route,
             ),
+            Engine::Blocks => job.by_blocks(&self.estimate).trace_back(
+                &self.state,
+                found,
+                &self.starts.seeds,
+                &mut self.route,
+            ),
+        };
+        let (seed, end) = if self.state.is_backward {
+            self.route.reverse();
+            (found.slot, seed)
+        } else {
+            (seed, found.slot)
         };
         self.starts.trace_back(map, seed, &mut self.route);
         self.route.reverse();
         let (view, size) = (map.view, map.view.rule.size());
         let is_goal = self.state.found.is_some() && aim != Aim::Nearest;
-        let goal = query.goal.reached(view.layout.cell(found.slot), size).filter(|_| is_goal);
+        let goal = query.goal.reached(view.layout.cell(end), size).filter(|_| is_goal);
         if job.is_steady {
             // Its labels are lower bounds on today's costs, so a route that meets its label is the cheapest.
             let route = self.route.finish(view, query.profile, query.start, goal);
@@ -306,6 +328,7 @@ fn locate(
     {
         return Err(RouteError::InvalidRadius);
     }
+    [query.start, goal].into_iter().for_each(|end| job.tables.prefetch(end));
     starts.find(map, query.start, query.escape)?;
     query.goal.targets(map, targets);
     if targets.is_empty() {

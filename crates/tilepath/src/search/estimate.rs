@@ -1,10 +1,13 @@
 use alloc::vec::Vec;
 
+use wide::{bytemuck::cast, i16x8, i32x4};
+
 use super::Heuristic;
 use crate::{
     cost::Cost,
+    intrinsics::{BIAS, higher, highest},
     movement::{LatticeBox, Metric, View},
-    space::{Lattice, Slot},
+    space::{Lattice, Slot, Topology},
     tables::{Bounds, Corner, Heights},
 };
 
@@ -102,19 +105,25 @@ impl Estimate {
         })
     }
 
-    /// The same for corners, if it has landmarks, one place to head for, and squares of one cost.
-    pub fn as_simple(&self, view: &View) -> Option<SimpleEstimate> {
-        let bounds = self.bounds.filter(|_| {
-            self.others.is_empty()
-                && self.cap == Cost::NEVER
-                && view.is_uniform()
-                && !view.layout.topology.is_hex()
-        })?;
-        let origin = view.layout.sheet.origin;
-        Some(SimpleEstimate { bounds, metric: self.metric, place: self.first.seen_from(origin) })
+    /// The one place to head for, unless there are more, or links lower the bound.
+    pub fn lone_place(&self) -> Option<LatticeBox> {
+        (self.others.is_empty() && self.cap == Cost::NEVER).then_some(self.first)
     }
 
-    /// The same, or the guess of the heuristic that the query named.
+    /// The bound for corners, if it has landmarks, one place to head for, and squares of one low cost.
+    pub fn as_simple(&self, view: &View) -> Option<SimpleEstimate> {
+        let is_square = matches!(view.layout.topology, Topology::Square(_));
+        let bounds = self.bounds.filter(|_| view.is_uniform() && is_square)?;
+        let [min, max] = self.lone_place()?.seen_from(view.layout.sheet.origin).corners();
+        let [long, short] = self.metric.on_squares()?;
+        Some(SimpleEstimate {
+            bounds,
+            place: [min, max].map(|Lattice { u, v }| cast([[u as i16, v as i16]; 4])),
+            metric: cast([[long, short, short, long]; 2]),
+        })
+    }
+
+    /// The bound for a cell, or the guess of the heuristic that the query named.
     pub fn or_named(&self, view: &View, heights: &[Heights], slot: Slot) -> Cost {
         let at = view.layout.lattice(slot);
         let Some(named) = self.named else {
@@ -127,14 +136,18 @@ impl Estimate {
 
 pub(super) struct SimpleEstimate {
     bounds: Bounds,
-    metric: Metric,
-    place: LatticeBox,
+    /// The least and the greatest point of the place, in each pair of lanes.
+    place: [i16x8; 2],
+    /// What to multiply the gaps by, if one axis is the longer and if the other is. The higher is right.
+    metric: i16x8,
 }
 
 impl SimpleEstimate {
     #[inline(always)]
     pub fn of(&self, corner: &Corner) -> Cost {
-        let by_geometry = self.metric.on_squares(self.place.gaps(corner.place()));
-        by_geometry.max(self.bounds.widest_gap(&corner.heights))
+        let at: i16x8 = cast(i32x4::splat(cast(corner.place)));
+        let gaps = (self.place[0] - at).max(at - self.place[1]).max(i16x8::ZERO);
+        let lanes = higher(gaps.dot(self.metric) + BIAS, self.bounds.gaps(&corner.heights));
+        Cost(((highest(lanes) - BIAS) as u32).into())
     }
 }

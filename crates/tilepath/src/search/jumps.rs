@@ -5,7 +5,7 @@
 use super::{
     estimate::Estimate,
     labels::Arrival,
-    state::{Footprint, Found, State, Watch},
+    state::{Found, State, Watch},
 };
 use crate::{
     budget::Budget,
@@ -13,18 +13,21 @@ use crate::{
     movement::View,
     route::RouteBuilder,
     space::{Dir, Dirs, Lattice, Slot, Spot},
-    tables::{Corner, Corners, Heights, JumpRows},
+    tables::{Corner, Corners, Heights, Jump, JumpRows, Marks},
 };
 
 /// Each node looks for a clear line to each target, so there must not be many.
 pub(super) const MOST_TARGETS: usize = 16;
 /// A sweep pauses after this many steps, and goes on only if the search still leads that way.
 const SWEEP_LIMIT: u32 = 20;
+/// The same where marks let it skip cells.
+const MARKED_SWEEP_LIMIT: u32 = 64;
 const NO_PARENT: u32 = u32::MAX;
 
 pub(super) struct ByJumps<'a> {
     pub view: &'a View,
     pub rows: &'a JumpRows,
+    pub marks: Option<&'a [Marks; 4]>,
     pub estimate: &'a Estimate,
     pub heights: &'a [Heights],
     /// The graph. Its corners are the first nodes, and cells come after `first_cell`.
@@ -36,55 +39,86 @@ pub(super) struct ByJumps<'a> {
 /// A node that is being expanded.
 #[derive(Clone, Copy)]
 struct Parent {
-    /// Its place in the trail.
+    /// Its place in the frontier.
     index: u32,
     cost: Cost,
 }
 
 impl ByJumps<'_> {
     pub fn seed(&self, state: &mut State, slot: Slot, cost: Cost, watch: &mut impl Watch) {
-        let spot = self.view.layout.spot(slot);
-        self.open(
-            state,
-            spot,
-            Arrival::START,
-            Parent { index: NO_PARENT, cost },
-            Cost::ZERO,
-            watch,
-        );
+        state.frontier.start_at(cost + self.estimate.or_named(self.view, self.heights, slot));
+        let (to, root) = (self.view.layout.spot(slot), Parent { index: NO_PARENT, cost });
+        let guide = |corner: &Corner| self.estimate_corner(corner);
+        self.open(state, (to, Arrival::START, Cost::ZERO), root, guide, watch);
     }
 
     #[inline(always)]
     fn open(
         &self,
         state: &mut State,
-        to: Spot,
-        arrival: Arrival,
+        (to, arrival, jump): (Spot, Arrival, Cost),
         parent: Parent,
-        jump: Cost,
+        guide: impl Fn(&Corner) -> Cost,
         watch: &mut impl Watch,
     ) {
         let (slot, cost) = (self.view.layout.slot_at(to), parent.cost + jump);
-        let id = self.corners.and_then(|graph| graph.id(slot));
-        let node = id.unwrap_or(slot.0 + self.first_cell);
-        if let Some(label) = state.labels.improve(node, cost, arrival) {
-            let estimate = match self.corners.and_then(|graph| graph.corner(node)) {
-                Some(corner) => self.estimate_corner(corner),
-                None => self.estimate.of(
-                    self.heights,
-                    self.view.layout.sheet.place(to).0,
-                    slot,
-                    self.view.ground_or_only(slot),
-                ),
-            };
-            state.frontier.push_child(cost + estimate, node, label, parent.index);
-            watch.opened(
-                slot,
-                state.trail.get(parent.index as usize).map(|parent| parent.slot),
-                cost,
-                estimate,
-            );
+        if let Some(graph) = self.corners
+            && let Some(id) = graph.id(slot)
+        {
+            return self.open_corner(state, graph, (id, arrival, jump), parent, guide, watch);
         }
+        let node = slot.0 + self.first_cell;
+        let label = if self.is_passing(arrival) {
+            Some(state.labels.make(cost, arrival))
+        } else {
+            state.labels.improve(node, cost, arrival)
+        };
+        if let Some(label) = label {
+            let (at, ground) = (self.view.layout.sheet.place(to).0, self.view.ground_or_only(slot));
+            let estimate = self.estimate.of(self.heights, at, slot, ground);
+            state.frontier.keep(cost + estimate, node, label, parent.index);
+            watch.opened(slot, self.expanded(state, parent.index), cost, estimate);
+        }
+    }
+
+    #[inline(always)]
+    fn open_corner(
+        &self,
+        state: &mut State,
+        graph: &Corners,
+        (id, arrival, jump): (u32, Arrival, Cost),
+        parent: Parent,
+        guide: impl Fn(&Corner) -> Cost,
+        watch: &mut impl Watch,
+    ) {
+        let cost = parent.cost + jump;
+        if let Some(corner) = graph.corner(id)
+            && let Some(label) = state.labels.improve(id, cost, arrival)
+        {
+            graph.prefetch_edges(corner);
+            let estimate = guide(corner);
+            state.frontier.keep(cost + estimate, id, label, parent.index);
+            watch.opened(corner.slot, self.expanded(state, parent.index), cost, estimate);
+        }
+    }
+
+    #[inline(always)]
+    fn slot_of(&self, node: u32) -> Slot {
+        let corner = self.corners.and_then(|graph| graph.corner(node));
+        corner.map_or(Slot(node.wrapping_sub(self.first_cell)), |corner| corner.slot)
+    }
+
+    /// The cell of the node at a place in the frontier.
+    #[inline(always)]
+    fn expanded(&self, state: &State, place: u32) -> Option<Slot> {
+        state.frontier.kept(place).map(|entry| self.slot_of(entry.node))
+    }
+
+    /// With a graph, a cell that is no corner is a seed or a pause in a sweep, unless a link led to it.
+    /// No cycle passes through those, so they do without a label, which would be a miss in the cache.
+    #[inline(always)]
+    fn is_passing(&self, arrival: Arrival) -> bool {
+        self.corners.is_some() && arrival != Arrival::LINK
     }
 
     #[inline(always)]
@@ -115,7 +149,7 @@ impl ByJumps<'_> {
         state: &mut State,
         budget: &mut Budget,
         watch: &mut impl Watch,
-        guide: impl Fn(&Corner) -> Cost,
+        guide: impl Fn(&Corner) -> Cost + Copy,
     ) -> bool {
         let (view, allowed, mut work) = (self.view, budget.left(), 0);
         let no_graph = Corners::default();
@@ -124,7 +158,7 @@ impl ByJumps<'_> {
             if work >= allowed {
                 break false;
             }
-            let Some(entry) = state.frontier.pop() else { break true };
+            let Some((index, entry)) = state.frontier.pop_kept() else { break true };
             if entry.key >= state.bound {
                 state.hit_limit = true;
                 if state.frontier.has_passed(state.bound) {
@@ -132,18 +166,21 @@ impl ByJumps<'_> {
                 }
                 continue;
             }
-            if entry.label != state.labels.label(entry.node) {
+            let (arrival, corner) = (Arrival::of(entry.label), graph.corner(entry.node));
+            let is_labelled = corner.is_some() || !self.is_passing(arrival);
+            if is_labelled && entry.label != state.labels.label(entry.node) {
                 continue;
             }
-            let (arrival, corner) = (Arrival::of(entry.label), graph.corner(entry.node));
             let slot =
                 corner.map_or_else(|| Slot(entry.node - self.first_cell), |corner| corner.slot);
-            let parent =
-                Parent { index: state.trail.len() as u32, cost: state.labels.cost(entry.label) };
-            state.trail.push(Footprint { slot, parent: entry.parent, arrival });
+            let parent = Parent { index, cost: state.labels.cost(entry.label) };
             watch.closed(slot);
             let Some(corner) = corner.filter(|corner| corner.is_stored()) else {
                 work += self.sweep(state, slot, arrival, parent, watch);
+                for at in 0..state.jumps.len() {
+                    let Jump { to, arrival, cost } = state.jumps[at];
+                    self.open(state, (to, Arrival::step(arrival), cost), parent, guide, watch);
+                }
                 continue;
             };
             let dirs =
@@ -155,15 +192,8 @@ impl ByJumps<'_> {
             }
             let edges = graph.edges(corner, dirs);
             for edge in edges {
-                let (cost, id) = (parent.cost + edge.cost(), edge.corner());
-                if let Some(label) = state.labels.improve(id, cost, Arrival::step(edge.arrival()))
-                    && let Some(next) = graph.corner(id)
-                {
-                    graph.prefetch_edges(next);
-                    let estimate = guide(next);
-                    state.frontier.push_child(cost + estimate, id, label, parent.index);
-                    watch.opened(next.slot, Some(slot), cost, estimate);
-                }
+                let next = (edge.corner(), Arrival::step(edge.arrival()), edge.cost());
+                self.open_corner(state, graph, next, parent, guide, watch);
             }
             work += 1 + edges.len() as u64;
             if corner.footing.is_rough() {
@@ -174,7 +204,7 @@ impl ByJumps<'_> {
         ended
     }
 
-    /// Returns the work that it took.
+    /// Leaves the jumps out of a cell in `state`, and returns the work that it took.
     #[inline(never)]
     fn sweep(
         &self,
@@ -192,7 +222,7 @@ impl ByJumps<'_> {
             self.view,
             (slot, from),
             dirs,
-            SWEEP_LIMIT,
+            (if self.marks.is_some() { MARKED_SWEEP_LIMIT } else { SWEEP_LIMIT }, self.marks),
             &mut state.jumps,
             |dir, sweep| {
                 reach[dir.index()] = sweep.steps;
@@ -200,10 +230,6 @@ impl ByJumps<'_> {
             },
         );
         self.look_for_targets(state, from, parent, dirs, |dir| reach[dir.index()]);
-        for at in 0..state.jumps.len() {
-            let jump = state.jumps[at];
-            self.open(state, jump.to, Arrival::step(jump.arrival), parent, jump.cost, watch);
-        }
         if footing.is_rough() {
             self.take_links(state, slot, parent, watch);
         }
@@ -213,7 +239,8 @@ impl ByJumps<'_> {
     #[inline(never)]
     fn take_links(&self, state: &mut State, slot: Slot, parent: Parent, watch: &mut impl Watch) {
         for hop in self.view.hops_out(slot) {
-            self.open(state, self.view.layout.spot(hop.to), Arrival::LINK, parent, hop.cost, watch);
+            let next = (self.view.layout.spot(hop.to), Arrival::LINK, hop.cost);
+            self.open(state, next, parent, |corner| self.estimate_corner(corner), watch);
         }
     }
 
@@ -263,34 +290,31 @@ impl ByJumps<'_> {
     /// Adds the moves from a target back to a seed, and returns that seed.
     pub fn trace_back(&self, state: &State, found: Found, route: &mut RouteBuilder) -> Slot {
         let (view, layout) = (self.view, &self.view.layout);
-        let mut here =
-            Footprint { slot: found.slot, parent: found.seen_from, arrival: Arrival::START };
+        let (mut here, mut place, mut by_link) = (found.slot, found.seen_from, false);
         let (mut to, fan) = (layout.spot(found.slot), view.rule.fan);
-        while let Some(&before) = state.trail.get(here.parent as usize) {
-            let from = layout.spot(before.slot);
-            if here.arrival == Arrival::LINK {
-                let hop = view
-                    .hops_out(before.slot)
-                    .filter(|hop| hop.to == here.slot)
-                    .min_by_key(|hop| hop.cost);
+        let back = if state.is_backward { 4 } else { 0 };
+        while let Some(entry) = state.frontier.kept(place) {
+            let before = self.slot_of(entry.node);
+            let from = layout.spot(before);
+            if by_link {
+                let hop =
+                    view.hops_out(before).filter(|hop| hop.to == here).min_by_key(|hop| hop.cost);
                 let hop = hop.expect("the grid has not changed since the search took the link");
-                route.link(hop.id, layout.cell(here.slot), hop.cost);
+                route.link(hop.id, layout.cell(here), hop.cost);
             } else {
                 let [(primary, first), (secondary, second)] = fan.runs(from.to(to));
+                let turn = layout.slot_at(from.moved(primary, first));
+                let [primary, secondary] = [primary, secondary].map(|dir| dir.turned(back));
                 if second > 0 {
-                    route.walk(secondary, second as u16, view.ground_or_only(here.slot), 0);
+                    route.walk(secondary, second as u16, view.ground_or_only(here), 0);
                 }
                 if first > 0 {
-                    route.walk(
-                        primary,
-                        first as u16,
-                        view.ground_or_only(layout.slot_at(from.moved(primary, first))),
-                        0,
-                    );
+                    route.walk(primary, first as u16, view.ground_or_only(turn), 0);
                 }
             }
-            (here, to) = (before, from);
+            (here, to, place) = (before, from, entry.parent);
+            by_link = Arrival::of(entry.label) == Arrival::LINK;
         }
-        here.slot
+        here
     }
 }

@@ -66,6 +66,12 @@ impl Labels {
         })
     }
 
+    /// A label that is recorded nowhere.
+    #[inline(always)]
+    pub fn make(&self, cost: Cost, arrival: Arrival) -> u64 {
+        self.ceiling.saturating_sub(cost.0) << 4 | u64::from(arrival.0)
+    }
+
     #[inline(always)]
     pub fn label(&self, node: u32) -> u64 {
         self.words[node as usize]

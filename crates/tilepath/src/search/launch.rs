@@ -2,6 +2,7 @@
 
 use super::{
     Heuristic, Method, RouteQuery,
+    blocks::ByBlocks,
     cells::ByCells,
     estimate::{Estimate, ShortCut},
     jumps::{ByJumps, MOST_TARGETS},
@@ -15,7 +16,7 @@ use crate::{
     grid::Grid,
     movement::Ground,
     route::RouteBuilder,
-    space::{Line, Slot},
+    space::{Line, Slot, Topology},
     tables::Tables,
 };
 
@@ -25,6 +26,8 @@ const BUCKET_SHIFT: u32 = 10;
 const NEAR_STEPS: u32 = 23;
 /// The first try at a near goal ends after this much work.
 const NEAR_WORK: u64 = 300;
+
+const BY_CELLS: Engine = Engine::Cells { patience: None };
 
 /// What a run is looking for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +48,15 @@ pub(super) enum Engine {
     Jumps {
         corners: Option<CornersUsed>,
     },
+    Blocks,
+}
+
+/// Which engines a run may use. Each try that is given up leaves fewer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Choice {
+    Any,
+    NotNear,
+    OnlyCells,
 }
 
 /// The corner graph as it was when a run began.
@@ -120,11 +132,16 @@ impl<'a> Job<'a> {
         }
     }
 
+    pub fn by_blocks(self, estimate: &'a Estimate) -> ByBlocks<'a> {
+        ByBlocks { estimate, view: self.map.view, heights: self.tables.heights() }
+    }
+
     pub fn by_jumps(self, estimate: &'a Estimate, corners: Option<CornersUsed>) -> ByJumps<'a> {
         let Tables { view, jumps, landmarks, .. } = self.tables;
         ByJumps {
             estimate,
             view,
+            marks: self.tables.marks(),
             rows: jumps.as_ref().expect("jumps are chosen only where there are rows"),
             heights: self.tables.heights(),
             corners_have_heights: self
@@ -138,40 +155,50 @@ impl<'a> Job<'a> {
         }
     }
 
-    pub fn launch(
+    pub fn launch<W: Watch>(
         self,
         state: &mut State,
         estimate: &mut Estimate,
         starts: &Starts,
         aim: Aim,
-        may_try_near: bool,
-        watch: &mut impl Watch,
+        choice: Choice,
+        watch: &mut W,
     ) -> Engine {
         let view = self.map.view;
+        state.is_backward = false;
         self.aim_estimate(state, estimate, aim);
         // A near goal is first tried with no tables at all, since reading them would cost more than it saves.
         let reach = Cost::whole(NEAR_STEPS * u32::from(view.cheapest_ground()));
-        let is_near = may_try_near
-            && self.is_tuned()
-            && estimate.or_named(view, &[], starts.seeds[0].0) <= reach;
-        if !is_near {
-            self.refresh_bounds(state, estimate, aim);
-        }
-        let engine = if is_near {
+        let distance = estimate.or_named(view, &[], starts.seeds[0].0);
+        let engine = if choice == Choice::Any && self.is_tuned() && distance <= reach {
             Engine::Cells { patience: Some(NEAR_WORK) }
         } else {
-            self.choose_engine(state, estimate, aim)
+            self.refresh_bounds(state, estimate, aim);
+            match self.choose_engine(state, estimate, aim) {
+                Engine::Blocks if W::IS_WATCHING || !ByBlocks::can_hold(distance) => BY_CELLS,
+                _ if choice == Choice::OnlyCells => BY_CELLS,
+                engine => engine,
+            }
         };
+        let goal = (!W::IS_WATCHING).then(|| self.turn_round(state, starts, aim, engine)).flatten();
+        if goal.is_some() {
+            self.aim_estimate(state, estimate, aim);
+            self.refresh_bounds(state, estimate, aim);
+        }
+        let seeds = if goal.is_some() { goal.as_slice() } else { &starts.seeds };
         // The spare room lets the corner graph grow without a second large allocation.
         let corners =
             self.tables.corners.as_ref().map_or(0, |graph| graph.len().next_multiple_of(4096));
-        state.labels.reset(view.layout.len() + corners, self.dearest_route());
+        if engine == Engine::Blocks {
+            state.blocks.reset(&view.layout);
+        } else {
+            state.labels.reset(view.layout.len() + corners, self.dearest_route());
+        }
         if self.is_tuned() {
             state.frontier.reset(BUCKET_SHIFT + view.cheapest_ground().ilog2());
         } else {
             state.frontier.reset_exact();
         }
-        state.trail.clear();
         state.target_spots.clear();
         state
             .target_spots
@@ -180,7 +207,7 @@ impl<'a> Job<'a> {
         state.bound = self.query.limit.unwrap_or(Cost::NEVER) + Cost(1);
         (state.found, state.nearest, state.hit_limit) = (None, None, false);
         state.settles_ties = aim == Aim::Nearest;
-        for &(slot, cost) in &starts.seeds {
+        for &(slot, cost) in seeds {
             match engine {
                 Engine::Cells { .. } => {
                     _ = self.by_cells(estimate, aim).open(
@@ -195,9 +222,36 @@ impl<'a> Job<'a> {
                 Engine::Jumps { corners } => {
                     self.by_jumps(estimate, corners).seed(state, slot, cost, watch)
                 }
+                // No way out of closed cells is too dear for a block.
+                Engine::Blocks => _ = self.by_blocks(estimate).open(state, slot, cost),
             }
         }
         engine
+    }
+
+    /// Makes the start the target if the search is better run backward, and returns the new seed.
+    fn turn_round(
+        self,
+        state: &mut State,
+        starts: &Starts,
+        aim: Aim,
+        engine: Engine,
+    ) -> Option<(Slot, Cost)> {
+        let (view, landmarks) = (self.map.view, self.tables.landmarks.as_ref()?);
+        let (&[(start, cost)], [target]) = (&starts.seeds[..], &mut state.targets[..]) else {
+            return None;
+        };
+        let can_turn = match engine {
+            Engine::Cells { .. } => false,
+            Engine::Jumps { .. } => view.is_uniform() && !view.has_edges,
+            Engine::Blocks => true,
+        };
+        state.is_backward = can_turn
+            && self.is_tuned()
+            && aim == Aim::Goal
+            && view.hops.all().is_empty()
+            && landmarks.favor_going_back(start, *target);
+        state.is_backward.then(|| (core::mem::replace(target, start), cost))
     }
 
     /// More than any route can cost that enters no cell twice.
@@ -223,13 +277,18 @@ impl<'a> Job<'a> {
             Method::AStar(_) => None,
         };
         let needs_cells = self.is_steady || aim == Aim::Anything || !map.overlay.is_empty();
-        if rows.is_none() || needs_cells || state.targets.len() > MOST_TARGETS {
-            return Engine::Cells { patience: None };
+        if needs_cells {
+            return BY_CELLS;
+        }
+        let graph = tables.corners.as_ref().filter(|graph| graph.is_numbered());
+        let has_blocks = self.is_tuned() && matches!(map.view.layout.topology, Topology::Square(_));
+        let rows = rows.filter(|rows| !has_blocks || graph.is_some() || !rows.is_dense(map.view));
+        if rows.is_none() || state.targets.len() > MOST_TARGETS {
+            return if has_blocks { Engine::Blocks } else { BY_CELLS };
         }
         if !self.is_tuned() {
             return Engine::Jumps { corners: None };
         }
-        let graph = tables.corners.as_ref().filter(|graph| graph.is_numbered());
         Engine::Jumps {
             corners: graph
                 .map(|graph| CornersUsed { numbering: graph.numbering, count: graph.len() as u32 }),
@@ -248,8 +307,10 @@ impl<'a> Job<'a> {
             .landmarks
             .as_ref()
             .filter(|_| self.is_tuned() && self.is_guided(state, aim));
-        estimate.bounds =
+        let bounds =
             landmarks.and_then(|landmarks| landmarks.bounds(self.map.view, &state.targets));
+        estimate.bounds =
+            bounds.map(|bounds| if state.is_backward { bounds.turned_round() } else { bounds });
     }
 
     fn aim_estimate(self, state: &State, estimate: &mut Estimate, aim: Aim) {

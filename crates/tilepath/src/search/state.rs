@@ -1,9 +1,6 @@
 use alloc::vec::Vec;
 
-use super::{
-    labels::{Arrival, Labels},
-    nearest::Nearness,
-};
+use super::{blocks::Blocks, labels::Labels, nearest::Nearness};
 use crate::{
     collections::{Frontier, HashMap},
     cost::Cost,
@@ -14,6 +11,9 @@ use crate::{
 
 /// Told of every step of a search. The unit type, which ordinary searches use, compiles to nothing.
 pub(super) trait Watch {
+    /// Whether it needs a search that goes from the start, one cell or jump at a time.
+    const IS_WATCHING: bool = true;
+
     #[inline(always)]
     fn opened(&mut self, _slot: Slot, _parent: Option<Slot>, _cost: Cost, _estimate: Cost) {}
     #[inline(always)]
@@ -22,37 +22,33 @@ pub(super) trait Watch {
     fn restarted(&mut self) {}
 }
 
-impl Watch for () {}
+impl Watch for () {
+    const IS_WATCHING: bool = false;
+}
 
 /// A way to a target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Found {
     pub cost: Cost,
     pub slot: Slot,
-    /// For a search by jumps: the place in the trail that the target was seen from.
+    /// For a search by jumps: the place in the frontier of the node that the target was seen from.
     pub seen_from: u32,
 }
 
-/// A node that a search by jumps expanded, and the place in the trail of the one before.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Footprint {
-    pub slot: Slot,
-    pub parent: u32,
-    pub arrival: Arrival,
-}
-
-/// The memory of one search, which the two ways of searching share.
+/// The memory of one search, which all ways of searching share.
 #[derive(Clone, Debug, Default)]
 pub(super) struct State {
     pub labels: Labels,
     pub frontier: Frontier,
     pub targets: Vec<Slot>,
-    /// For a search by jumps: where the targets are, what it has expanded, and the jumps in hand.
+    /// For a search by jumps: where the targets are, and the jumps in hand.
     pub target_spots: Vec<Spot>,
-    pub trail: Vec<Footprint>,
     pub jumps: Vec<Jump>,
-    /// For a search by cells: the link by which each cell was last reached.
+    pub blocks: Blocks,
+    /// For a search by cells or blocks: the link by which each cell was last reached.
     pub hops: HashMap<Slot, Hop>,
+    /// Whether it runs from the goal, and has the start as its target.
+    pub is_backward: bool,
     pub found: Option<Found>,
     /// Nodes whose key is this or more are of no use.
     pub bound: Cost,

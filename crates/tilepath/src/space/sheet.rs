@@ -69,6 +69,13 @@ impl Sheet {
         }
     }
 
+    /// The lattice point of a spot, if it and some rows above it all belong to one floor.
+    #[inline(always)]
+    pub fn place_with_room(&self, spot: Spot, rows: u32) -> Option<Lattice> {
+        let v = split_rows(spot.row.checked_sub(PAD)?, self.floor_rows).1;
+        (v + rows < self.floor_rows && spot.row + rows + 1 < self.rows).then(|| self.place(spot).0)
+    }
+
     /// The lattice point and the floor of a spot.
     #[inline(always)]
     pub fn place(&self, spot: Spot) -> (Lattice, i32) {

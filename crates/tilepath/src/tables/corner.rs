@@ -18,7 +18,7 @@ pub(crate) struct Corner {
     pub heights: Heights,
     pub slot: Slot,
     /// Its lattice point, counted from the origin of the sheet.
-    place: [u16; 2],
+    pub place: [u16; 2],
     pub(super) first_edge: u32,
     /// Where the edges of each direction end, counted from the first. Directions start at the seam.
     pub(super) ends: [u8; 8],

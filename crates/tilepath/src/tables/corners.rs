@@ -10,10 +10,11 @@ use super::{
     Jump, JumpRows, Landmarks,
     corner::{Corner, Edge},
     jumps::Sweep,
+    numbers::Numbers,
 };
 use crate::{
     budget::Budget,
-    collections::{HashMap, heap_bytes},
+    collections::heap_bytes,
     intrinsics::prefetch,
     movement::{Change, View},
     space::{Dir, Dirs, Slot, Spot},
@@ -67,7 +68,7 @@ impl Extent {
 pub(crate) struct Corners {
     corners: Vec<Corner>,
     edges: Vec<Edge>,
-    ids: HashMap<Slot, u32>,
+    ids: Numbers,
     /// What the sweeps of each stored corner looked at, and the same for each group.
     extents: Vec<Extent>,
     groups: Vec<Extent>,
@@ -104,7 +105,7 @@ impl Corners {
 
     #[inline(always)]
     pub fn id(&self, slot: Slot) -> Option<u32> {
-        self.ids.get(&slot).copied()
+        self.ids.get(slot)
     }
 
     #[inline(always)]
@@ -184,18 +185,18 @@ impl Corners {
         if !footing.is_open() || footing.plain == view.open_ground() {
             return;
         }
-        if view.steps_in(slot).any(|back| JumpRows::may_turn(view, footing, back.opposite())) {
-            self.ids.entry(slot).or_insert_with(|| {
-                // Doubling a finished graph for the sake of one more corner would waste a lot.
-                if self.swept > 0 && self.corners.len() == self.corners.capacity() {
-                    self.corners.reserve_exact(self.corners.len() / 64 + 16);
-                }
-                self.corners.push(Corner::new(view, slot));
-                self.stored.push(Dirs::NONE);
-                self.extents.push(Extent::NONE);
-                self.groups.resize(self.corners.len().div_ceil(GROUP), Extent::NONE);
-                self.corners.len() as u32 - 1
-            });
+        if view.steps_in(slot).any(|back| JumpRows::may_turn(view, footing, back.opposite()))
+            && self.id(slot).is_none()
+        {
+            // Doubling a finished graph for the sake of one more corner would waste a lot.
+            if self.swept > 0 && self.corners.len() == self.corners.capacity() {
+                self.corners.reserve_exact(self.corners.len() / 64 + 16);
+            }
+            self.ids.insert(slot, self.len() as u32, view.layout.len());
+            self.corners.push(Corner::new(view, slot));
+            self.stored.push(Dirs::NONE);
+            self.extents.push(Extent::NONE);
+            self.groups.resize(self.corners.len().div_ceil(GROUP), Extent::NONE);
         }
     }
 
@@ -290,14 +291,14 @@ impl Corners {
                     view,
                     (old.slot, from),
                     Dirs::NONE.with(dir),
-                    u32::MAX,
+                    (u32::MAX, None),
                     found,
                     |_, done| sweep = done,
                 );
                 for jump in found.drain(..) {
                     let edge = ids
-                        .get(&view.layout.slot_at(jump.to))
-                        .and_then(|&to| Edge::new(to, jump.arrival, jump.cost));
+                        .get(view.layout.slot_at(jump.to))
+                        .and_then(|to| Edge::new(to, jump.arrival, jump.cost));
                     fits &= edge.is_some();
                     edges.extend(edge);
                 }
@@ -326,7 +327,7 @@ impl Corners {
     fn used_bytes(&self) -> usize {
         self.len() * (size_of::<Corner>() + size_of::<Extent>() + 1)
             + self.edges.len() * size_of::<Edge>()
-            + self.ids.allocation_size()
+            + self.ids.bytes()
     }
 
     pub fn bytes(&self) -> usize {
@@ -335,6 +336,6 @@ impl Corners {
             + heap_bytes(&self.extents)
             + heap_bytes(&self.groups)
             + heap_bytes(&self.stored)
-            + self.ids.allocation_size()
+            + self.ids.bytes()
     }
 }

@@ -3,10 +3,12 @@
 use alloc::{vec, vec::Vec};
 use core::ops::{Deref, DerefMut};
 
+use wide::{bytemuck::cast, i32x4};
+
 use crate::{
     collections::heap_bytes,
     cost::Cost,
-    intrinsics::{BIAS, widest},
+    intrinsics::{BIAS, higher, highest},
     movement::View,
     space::{Dir, Slot},
 };
@@ -124,16 +126,44 @@ impl Bounds {
         }
     }
 
+    /// Bounds on routes from a lone target, and not to it.
+    pub fn turned_round(self) -> Self {
+        Self { toll: -self.toll, half: -self.half, ..self }
+    }
+
     /// No route to a target is cheaper than this, from a cell of these heights whose cost is `ground`.
     #[inline(always)]
     pub fn estimate(&self, heights: &Heights, ground: u8) -> Cost {
-        Cost((self.widest_gap(heights).0 as i64 + self.toll - self.half * i64::from(ground)).max(0)
-            as u64)
+        let widest = i64::from(highest(self.gaps(heights)) - BIAS);
+        Cost((widest + self.toll - self.half * i64::from(ground)).max(0) as u64)
     }
 
-    /// The same where all ground costs the same.
+    /// Four lanes, whose highest is the widest gap plus [`BIAS`].
     #[inline(always)]
-    pub fn widest_gap(&self, heights: &Heights) -> Cost {
-        Cost(((widest(&self.low, &self.high, heights) - BIAS) as u32).into())
+    pub fn gaps(&self, heights: &Heights) -> i32x4 {
+        let [low, high, heights]: [[i32x4; 2]; 3] = cast([self.low, self.high, *heights]);
+        let first = higher(heights[0] - high[0], higher(low[0] - heights[0], i32x4::splat(BIAS)));
+        higher(heights[1] - high[1], higher(low[1] - heights[1], first))
     }
+
+    /// What [`Self::estimate`] adds for the targets.
+    #[inline(always)]
+    pub fn toll(&self) -> i32 {
+        self.toll as i32
+    }
+
+    /// What it takes off for each unit of a cell's cost.
+    #[inline(always)]
+    pub fn half(&self) -> i32 {
+        self.half as i32
+    }
+}
+
+/// Whether the best landmark lies behind `from` and not beyond `to`. All that can be reached by going
+/// away from a landmark looks equally good, so a search does better to go towards it.
+#[inline]
+pub(super) fn leads_away(from: &Heights, to: &Heights, sound: &Heights) -> bool {
+    let rises: Heights = core::array::from_fn(|lane| (to[lane] - from[lane]) & sound[lane]);
+    let (least, most) = rises.iter().fold((0, 0), |(a, b), &rise| (rise.min(a), rise.max(b)));
+    most < -least
 }

@@ -3,6 +3,7 @@
 
 use alloc::{vec, vec::Vec};
 
+use super::Marks;
 use crate::{
     collections::heap_bytes,
     cost::Cost,
@@ -10,15 +11,25 @@ use crate::{
     space::{Dir, Dirs, Fan, Slot, Spot},
 };
 
-const SHORTEST_MEAN_RUN: u32 = 7;
+/// The open cells for each jump point of one direction, below which they are dense, and above which sparse.
+const DENSE: u32 = 7;
+const SPARSE: u32 = 24;
 
 /// 64 cells along one direction.
 #[derive(Clone, Copy, Debug, Default)]
 struct Word {
     /// A run ends here.
     stops: u64,
-    /// It ends because a route may turn here, not merely for want of room.
+    /// At a stop: a route may turn here, so the run ends not merely for want of room. Elsewhere: the cell
+    /// is not open ground, which saves a sweep from reading the cells that are.
     turns: u64,
+}
+
+impl Word {
+    #[inline(always)]
+    fn is_open_ground(self, bit: usize) -> bool {
+        (self.stops | self.turns) >> (bit % 64) & 1 == 0
+    }
 }
 
 /// A move to a jump point: primary steps, then secondary ones.
@@ -45,7 +56,7 @@ pub(crate) struct JumpRows {
     columns: u32,
     rows: u32,
     last: u32,
-    /// How many bits of `turns` are set, in all planes together.
+    /// How many stops are turns, in all planes together.
     turns: u32,
 }
 
@@ -81,16 +92,27 @@ impl JumpRows {
             let stops = turns || footing.is_open() && !footing.moves.has(dir);
             let bit = self.bit(spot, dir);
             let (word, shift) = (&mut self.planes[dir.index() / 2][bit / 64], bit % 64);
-            self.turns = self.turns + u32::from(turns) - (word.turns >> shift & 1) as u32;
+            self.turns =
+                self.turns + u32::from(turns) - ((word.turns & word.stops) >> shift & 1) as u32;
+            let is_marked =
+                turns || !stops && footing.is_open() && footing.plain != view.open_ground();
             word.stops = word.stops & !(1 << shift) | u64::from(stops) << shift;
-            word.turns = word.turns & !(1 << shift) | u64::from(turns) << shift;
+            word.turns = word.turns & !(1 << shift) | u64::from(is_marked) << shift;
         }
     }
 
     /// Whether jump points lie so close together that scanning for them costs more than it saves.
     pub fn is_dense(&self, view: &View) -> bool {
-        let planes = self.planes.iter().filter(|plane| !plane.is_empty()).count() as u32;
-        self.turns / planes > view.open_cells() / SHORTEST_MEAN_RUN
+        self.turns_each_way() > view.open_cells() / DENSE
+    }
+
+    /// Whether they lie so far apart that most steps of a sweep find none.
+    pub fn is_sparse(&self, view: &View) -> bool {
+        self.turns_each_way() <= view.open_cells() / SPARSE
+    }
+
+    fn turns_each_way(&self) -> u32 {
+        self.turns / self.planes.iter().filter(|plane| !plane.is_empty()).count() as u32
     }
 
     /// Whether a cell is a jump point for a route that arrives this way.
@@ -118,6 +140,14 @@ impl JumpRows {
         run(&self.planes[dir.index() / 2], self.bit(from, dir))
     }
 
+    /// If runs in a direction end at a cell: whether that is a jump point for them.
+    #[inline(always)]
+    pub fn stop(&self, spot: Spot, dir: Dir) -> Option<bool> {
+        let bit = self.bit(spot, dir);
+        let Word { stops, turns } = self.planes[dir.index() / 2][bit / 64];
+        (stops >> (bit % 64) & 1 == 1).then_some(turns >> (bit % 64) & 1 == 1)
+    }
+
     /// Whether a run from `from` goes at least this far.
     #[inline(always)]
     pub fn runs_for(&self, view: &View, from: Spot, dir: Dir, steps: u32) -> bool {
@@ -127,14 +157,14 @@ impl JumpRows {
 
     /// Finds the jump points that lie in some directions, whose first steps must be legal, and tells
     /// `swept` how far each sweep went. A primary sweep that is still going after `limit` steps reports
-    /// the cell that it has reached as one.
+    /// the cell that it has reached as one. With `marks` it skips cells, and [`Sweep::far`] means nothing.
     #[inline(always)]
     pub fn sweep(
         &self,
         view: &View,
         at: (Slot, Spot),
         dirs: Dirs,
-        limit: u32,
+        (limit, marks): (u32, Option<&[Marks; 4]>),
         found: &mut Vec<Jump>,
         mut swept: impl FnMut(Dir, Sweep),
     ) {
@@ -145,7 +175,7 @@ impl JumpRows {
                     swept(Dir::new($secondary), self.sweep_secondary::<$secondary>(view, at, found));
                 })*
                 $(if dirs.has(Dir::new($primary)) {
-                    swept(Dir::new($primary), self.sweep_primary::<$primary, $a, $b>(view, at, limit, found));
+                    swept(Dir::new($primary), self.sweep_primary::<$primary, $a, $b>(view, at, limit, marks, found));
                 })*
             }};
         }
@@ -184,29 +214,36 @@ impl JumpRows {
     fn sweep_primary<const DIR: u8, const A: u8, const B: u8>(
         &self,
         view: &View,
-        (mut slot, from): (Slot, Spot),
+        (slot, from): (Slot, Spot),
         limit: u32,
+        marks: Option<&[Marks; 4]>,
         found: &mut Vec<Jump>,
     ) -> Sweep {
         let (dir, sides) = (Dir::new(DIR), [Dir::new(A), Dir::new(B)]);
-        let is_hex = B == 7 || DIR == 3 && B == 4;
-        let offset = view.layout.offsets_at(Default::default())[dir.index()];
         // Only plain cells are passed through, so the ground is the same all the way.
         let ground = view.ground_or_only(view.layout.step(slot, dir));
         let (step, side_step) = (view.rule.step_cost(dir, ground), Cost::whole(ground.into()));
         let planes = sides.map(|side| &self.planes[side.index() / 2][..]);
         let (mut steps, mut far) = (0, 0);
+        let marks =
+            marks.map(|marks| &marks[dir.index() / 2]).map(|marks| (marks, marks.bit(from)));
         loop {
-            steps += 1;
+            let skip = marks.map_or(1, |(marks, first)| marks.steps_from(first + steps as usize));
+            steps = limit.min(steps + skip);
             let here = from.moved(dir, steps);
-            slot = if is_hex { view.layout.step(slot, dir) } else { slot.shifted(offset) };
-            let footing = view.at(slot);
-            if steps == limit || footing.plain != Dirs::ALL && Self::may_turn(view, footing, dir) {
+            let bit = self.bit(here, sides[0]);
+            let (moves, may_turn) = if planes[0][bit / 64].is_open_ground(bit) {
+                (Dirs::ALL, false)
+            } else {
+                let footing = view.at(view.layout.slot_at(here));
+                (footing.moves, Self::may_turn(view, footing, dir))
+            };
+            if steps == limit || may_turn {
                 found.push(Jump { to: here, arrival: dir, cost: step * steps.into() });
                 break;
             }
             for at in 0..2 {
-                if footing.moves.has(sides[at]) {
+                if moves.has(sides[at]) {
                     let (length, turns) = run(planes[at], self.bit(here, sides[at]));
                     far = far.max(steps + length);
                     if turns {
@@ -219,7 +256,7 @@ impl JumpRows {
                     }
                 }
             }
-            if !footing.moves.has(dir) {
+            if !moves.has(dir) {
                 break;
             }
         }

@@ -7,7 +7,7 @@
 
 use super::{
     RegionLabels,
-    heights::{Bounds, HeightTable, Heights, LANES, Weights},
+    heights::{Bounds, HeightTable, Heights, LANES, Weights, leads_away},
     survey::Survey,
 };
 use crate::{
@@ -83,6 +83,13 @@ impl Landmarks {
             targets.iter().map(|&slot| (&self.heights[slot.index()], view.at(slot).ground));
         (self.raised_count == 0 && self.sound != [0; LANES])
             .then(|| Bounds::over(targets, &self.sound, self.weights))
+    }
+
+    /// Whether a search between two cells is likely to be shorter from its far end.
+    #[inline]
+    pub fn favor_going_back(&self, from: Slot, to: Slot) -> bool {
+        self.raised_count == 0
+            && leads_away(&self.heights[from.index()], &self.heights[to.index()], &self.sound)
     }
 
     pub fn edited(&mut self, view: &View, changes: &[Change]) {

@@ -44,6 +44,11 @@ impl Labels {
         label
     }
 
+    #[inline]
+    pub fn prefetch(&self, slot: Slot) {
+        crate::intrinsics::prefetch(&self.of_slot[slot.index()]);
+    }
+
     /// More than the highest region number.
     pub fn count(&self) -> usize {
         self.sets.len()
