@@ -88,12 +88,10 @@ impl Frontier {
         self.span = 0;
     }
 
-    /// Skips the buckets below a key, if nothing has been queued yet.
+    /// Skips the buckets below a key. Lower keys will come out first, in no order. Call it after a reset.
     #[inline]
     pub fn start_at(&mut self, key: Cost) {
-        if self.entries.is_empty() {
-            self.cursor = key.0 >> self.shift;
-        }
+        self.cursor = key.0 >> self.shift;
     }
 
     #[inline(always)]

@@ -8,25 +8,10 @@ use crate::{
     space::{Cell, Dir, Lattice, Line, Slot, Topology},
 };
 
-/// A leg that does not know its place in the route yet.
+/// A leg that does not know its place in the route yet. Until it does, a link keeps where it ends in
+/// `from` and what it costs in `before`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Piece {
-    pub kind: LegKind,
-    /// For a link: where it ends and what it costs.
-    pub to: Cell,
-    pub cost: Cost,
-}
-
-impl Piece {
-    #[inline]
-    pub fn walk(line: Line, ground: u8, extra: u8, style: Style) -> Self {
-        Self {
-            kind: LegKind::Walk { line, ground, extra, style },
-            to: Cell::new(0, 0),
-            cost: Cost::ZERO,
-        }
-    }
-}
+pub(super) struct Piece(Leg);
 
 /// Collects moves, in either order, and makes a [`Route`] of them with one allocation.
 #[derive(Clone, Debug, Default)]
@@ -50,7 +35,7 @@ impl RouteBuilder {
             ground: last_ground,
             extra: last_extra,
             style: Style::Steps,
-        }) = self.pieces.last_mut().map(|piece| &mut piece.kind)
+        }) = self.pieces.last_mut().map(|piece| &mut piece.0.kind)
             && (line.main, *last_ground, *last_extra) == (dir, ground, extra)
         {
             line.steps += steps;
@@ -79,7 +64,7 @@ impl RouteBuilder {
     }
 
     pub fn link(&mut self, id: LinkId, to: Cell, cost: Cost) {
-        self.pieces.push(Piece { kind: LegKind::Link(id), to, cost });
+        self.pieces.push(Piece(Leg { from: to, first: 0, before: cost, kind: LegKind::Link(id) }));
     }
 
     /// For moves that were added from the end to the start.
@@ -96,30 +81,34 @@ impl RouteBuilder {
         goal: Option<Cell>,
     ) -> Route {
         let (topology, diagonal) = (view.layout.topology, view.rule.step_cost(Dir::new(1), 1u8));
-        let (mut end, mut steps, mut cost) = (start, 0, Cost::ZERO);
+        let (Cell { mut x, mut y, mut floor }, mut steps, mut cost) = (start, 0, Cost::ZERO);
         let is_square = matches!(topology, Topology::Square(_));
-        let mut legs = Vec::with_capacity(self.pieces.len());
-        for piece in &self.pieces {
-            let from = Cell { x: end.x, y: end.y, floor: end.floor };
-            legs.push(Leg { from, first: steps, before: cost, kind: piece.kind });
-            match piece.kind {
+        let mut legs: Vec<_> = self.pieces.iter().map(|piece| piece.0).collect();
+        for (leg, piece) in legs.iter_mut().zip(&self.pieces) {
+            (leg.from, leg.first, leg.before) = (Cell { x, y, floor }, steps, cost);
+            match &piece.0.kind {
                 LegKind::Walk { line, ground, extra: 0, style: Style::Steps }
                     if is_square && line.others == 0 =>
                 {
                     let Lattice { u, v } = line.main.delta() * line.steps.into();
-                    (end.x, end.y, steps) = (end.x + u, end.y + v, steps + u32::from(line.steps));
-                    cost += view.rule.step_cost(line.main, ground) * line.steps.into();
+                    (x, y, steps) = (x + u, y + v, steps + u32::from(line.steps));
+                    cost += view.rule.step_cost(line.main, *ground) * line.steps.into();
                 }
-                LegKind::Walk { line, .. } => {
-                    (end, steps) = (piece.end(view, from), steps + u32::from(line.steps));
-                    cost += piece.kind.cost(line.steps, diagonal, topology);
+                kind => {
+                    let (taken, price) = match kind {
+                        LegKind::Walk { line, .. } => {
+                            (line.steps, kind.cost(line.steps, diagonal, topology))
+                        }
+                        LegKind::Link(_) => (1, piece.0.before),
+                    };
+                    Cell { x, y, floor } = piece.end(view, leg.from);
+                    (steps, cost) = (steps + u32::from(taken), cost + price);
                 }
-                LegKind::Link(_) => (end, steps, cost) = (piece.to, steps + 1, cost + piece.cost),
             }
         }
         Route {
             legs,
-            end,
+            end: Cell { x, y, floor },
             steps,
             cost,
             goal,
@@ -133,20 +122,26 @@ impl RouteBuilder {
 
 impl Piece {
     #[inline]
+    pub fn walk(line: Line, ground: u8, extra: u8, style: Style) -> Self {
+        let kind = LegKind::Walk { line, ground, extra, style };
+        Self(Leg { from: Cell::new(0, 0), first: 0, before: Cost::ZERO, kind })
+    }
+
+    #[inline]
     pub fn end(&self, view: &View, from: Cell) -> Cell {
         let topology = view.layout.topology;
-        match self.kind {
+        match self.0.kind {
             LegKind::Walk { line, .. } => {
                 topology.cell(topology.lattice(from) + line.delta(), from.floor)
             }
-            LegKind::Link(_) => self.to,
+            LegKind::Link(_) => self.0.from,
         }
     }
 
     /// The line and ground of a piece that may be reshaped.
     #[inline]
     pub fn plain(&self) -> Option<(Line, u8)> {
-        match self.kind {
+        match self.0.kind {
             LegKind::Walk { line, ground, extra: 0, style: Style::Steps } => Some((line, ground)),
             _ => None,
         }

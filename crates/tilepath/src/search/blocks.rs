@@ -57,7 +57,6 @@ impl ByBlocks<'_> {
         if is_better {
             row.set((spot.column % PITCH) as usize, slack);
             let key = cost + self.estimate.or_named(self.view, self.heights, slot);
-            state.frontier.start_at(key);
             wake(state, place, key, Dirs::STRAIGHT);
         }
         Ok(is_better)

@@ -46,7 +46,6 @@ struct Parent {
 
 impl ByJumps<'_> {
     pub fn seed(&self, state: &mut State, slot: Slot, cost: Cost, watch: &mut impl Watch) {
-        state.frontier.start_at(cost + self.estimate.or_named(self.view, self.heights, slot));
         let (to, root) = (self.view.layout.spot(slot), Parent { index: NO_PARENT, cost });
         let guide = |corner: &Corner| self.estimate_corner(corner);
         self.open(state, (to, Arrival::START, Cost::ZERO), root, guide, watch);

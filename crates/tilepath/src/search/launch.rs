@@ -196,6 +196,7 @@ impl<'a> Job<'a> {
         }
         if self.is_tuned() {
             state.frontier.reset(BUCKET_SHIFT + view.cheapest_ground().ilog2());
+            state.frontier.start_at(distance);
         } else {
             state.frontier.reset_exact();
         }
