@@ -75,6 +75,7 @@ impl Route {
     }
 
     /// The profile that it was planned for.
+    #[inline]
     pub fn profile(&self) -> ProfileId {
         self.profile
     }

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod cells;
+mod choice;
 mod driver;
 mod error;
 mod estimate;

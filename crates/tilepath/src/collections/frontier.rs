@@ -107,9 +107,13 @@ impl Frontier {
 
     #[inline(always)]
     fn queue(&mut self, entry: Entry, store: impl FnOnce(&mut Self, Entry) -> u32) {
-        let bucket = (entry.key.0 >> self.shift).max(self.cursor);
-        if bucket - self.cursor >= self.span {
-            return self.push_far(entry.key, entry.node, entry.label, entry.parent);
+        let mut bucket = entry.key.0 >> self.shift;
+        if bucket.wrapping_sub(self.cursor) >= self.span {
+            core::hint::cold_path();
+            if bucket >= self.cursor || self.span == 0 {
+                return self.push_far(entry.key, entry.node, entry.label, entry.parent);
+            }
+            bucket = self.cursor;
         }
         let bucket = bucket as usize % BUCKETS;
         self.filled[bucket / 64] |= 1 << (bucket % 64);

@@ -1,4 +1,4 @@
-use super::{Route, RouteChange, Step};
+use super::{Leg, Route, RouteChange, Step};
 use crate::{
     grid::Grid,
     map::LinkId,
@@ -74,11 +74,12 @@ pub enum Stride {
 #[derive(Clone, Debug)]
 pub struct Follower {
     route: Route,
-    reached: Step,
-    /// The leg that holds the next step.
-    leg: usize,
-    /// The first step that may not be taken.
-    cut: usize,
+    /// The index of the last step reached, and of the last that may be taken.
+    reached: u32,
+    last: u32,
+    /// The leg that holds the next step. The copy saves most steps a visit to the heap.
+    leg: Option<Leg>,
+    leg_index: usize,
     /// The mover must go from here to the point of `reached` before it goes on.
     returning: Option<Point>,
 }
@@ -89,15 +90,16 @@ impl Follower {
     /// The mover heads straight for the second cell where that is safe, so that a new route taken up
     /// in mid-step does not send it back.
     pub fn new(grid: &Grid, route: Route, position: Point) -> Self {
-        let reached = route.step_of(0, 0);
-        let mut follower = Self { route, reached, leg: 0, cut: usize::MAX, returning: None };
-        let must_return = position != reached.point() && !follower.can_set_off_from(grid, position);
+        let (last, leg) = (route.steps, route.legs.first().copied());
+        let mut follower = Self { route, reached: 0, last, leg, leg_index: 0, returning: None };
+        let must_return =
+            position != follower.reached().point() && !follower.can_set_off_from(grid, position);
         follower.returning = must_return.then_some(position);
         follower
     }
 
     fn can_set_off_from(&self, grid: &Grid, position: Point) -> bool {
-        let (topology, here) = (grid.topology(), self.reached.cell());
+        let (topology, here) = (grid.topology(), self.reached().cell());
         let is_inside = topology.cell_at(position) == Some(here.on_floor(0));
         let step = self.next_step().filter(|next| next.link().is_none());
         let Some(dir) =
@@ -122,21 +124,36 @@ impl Follower {
     /// The last step reached; at first, the start.
     #[inline]
     pub fn reached(&self) -> Step {
-        self.reached
+        match &self.leg {
+            Some(leg) if leg.first < self.reached => {
+                self.route.step_on(Some(leg), self.leg_index, self.reached)
+            }
+            _ => self.route.step_of(self.leg_index.saturating_sub(1), self.reached),
+        }
+    }
+
+    /// How many steps it has taken, which is the index of [`Self::reached`].
+    #[inline]
+    pub fn steps_taken(&self) -> usize {
+        self.reached as usize
     }
 
     /// The step to take next, unless the route is finished or cut there.
     #[inline]
     pub fn next_step(&self) -> Option<Step> {
-        let index = self.reached.index() + 1;
-        (index <= self.route.step_count() && index < self.cut)
-            .then(|| self.route.step_of(self.leg, index as u32))
+        (self.reached < self.last).then(|| self.step_ahead())
+    }
+
+    /// The route must not be finished.
+    #[inline(always)]
+    fn step_ahead(&self) -> Step {
+        self.route.step_on(self.leg.as_ref(), self.leg_index, self.reached + 1)
     }
 
     /// Whether the last step has been reached.
     #[inline]
     pub fn is_finished(&self) -> bool {
-        self.reached.index() == self.route.step_count()
+        self.reached == self.route.steps
     }
 
     /// Counts the next step as taken, and returns it.
@@ -147,21 +164,42 @@ impl Follower {
         Some(step)
     }
 
-    #[inline]
+    /// Takes the next step if it and the one after are both walked, as against links. It returns the step
+    /// taken, and the stride that then begins.
+    ///
+    /// It is a quick form of [`Self::walk`], for a game that moves very many along their strides by itself.
+    #[inline(always)]
+    pub fn pass(&mut self, pace: Pace) -> Option<(Step, Stride)> {
+        let (leg, index) = (self.leg.as_ref()?, self.reached + 1);
+        let is_turn = leg.last() == index;
+        let onward = if is_turn { self.route.legs.get(self.leg_index + 1)? } else { leg };
+        if index >= self.last || leg.is_link() || onward.is_link() {
+            return None;
+        }
+        let step = self.route.step_on(Some(leg), self.leg_index, index);
+        let next =
+            self.route.step_on(Some(onward), self.leg_index + usize::from(is_turn), index + 1);
+        let seconds = step.point().distance(next.point()) / pace.over(next.ground());
+        self.reach(step);
+        Some((step, Stride::Walking { to: next.point(), seconds }))
+    }
+
+    #[inline(always)]
     fn reach(&mut self, step: Step) {
-        (self.reached, self.returning) = (step, None);
-        self.leg += usize::from(
-            self.route.legs.get(self.leg + 1).is_some_and(|leg| leg.first == step.index),
-        );
+        (self.reached, self.returning) = (step.index, None);
+        if self.leg.is_some_and(|leg| leg.last() == step.index) {
+            self.leg_index += 1;
+            self.leg = self.route.legs.get(self.leg_index).copied();
+        }
     }
 
     /// Checks the rest of the route against the grid. The mover will stop before a step that is cut, and
     /// turns back if it has begun that step.
     pub fn check(&mut self, grid: &Grid) -> Option<RouteChange> {
-        let change = self.route.change(grid, self.reached.index());
-        self.cut = match change {
-            Some(RouteChange::Cut { step }) => step,
-            _ => usize::MAX,
+        let change = self.route.change(grid, self.reached as usize);
+        self.last = match change {
+            Some(RouteChange::Cut { step }) => step as u32 - 1,
+            _ => self.route.steps,
         };
         change
     }
@@ -169,7 +207,7 @@ impl Follower {
     /// The cell that a new route should start from: the one under the mover, or the one behind it if it
     /// has to turn back.
     pub fn origin(&self, grid: &Grid, position: Point) -> Cell {
-        let behind = self.reached.cell();
+        let behind = self.reached().cell();
         let under =
             grid.topology().cell_at(position).map_or(behind, |cell| cell.on_floor(behind.floor));
         let ahead = self.next_step().filter(|next| next.link().is_none()).map(|next| next.cell());
@@ -180,14 +218,14 @@ impl Follower {
 
     /// Whether a position is near enough to the step in hand for the route to go on from there.
     pub fn is_on_course(&self, grid: &Grid, position: Point) -> bool {
-        let (topology, behind) = (grid.topology(), self.reached.cell());
+        let (topology, behind) = (grid.topology(), self.reached().cell());
         let Some(under) = topology.cell_at(position).map(|cell| cell.on_floor(behind.floor)) else {
             return false;
         };
-        let ahead = (under != behind && !self.is_finished())
-            .then(|| self.route.step_of(self.leg, self.reached.index + 1));
+        let ahead = (under != behind && !self.is_finished()).then(|| self.step_ahead());
         let ahead = ahead.filter(|next| next.link().is_none());
-        let is_between = |end: Point| position.distance_to_segment(self.reached.point(), end) < 0.3;
+        let is_between =
+            |end: Point| position.distance_to_segment(self.reached().point(), end) < 0.3;
         under == behind
             || self.returning.is_some_and(is_between)
             || ahead.is_some_and(|next| under == next.cell() || is_between(next.point()))
@@ -209,7 +247,7 @@ impl Follower {
             let walked = next.filter(|next| next.link().is_none() && self.returning.is_none());
             let (to, speed) = match walked {
                 Some(next) => (next.point(), pace.over(next.ground())),
-                None => (self.reached.point(), pace.over(self.reached.ground())),
+                None => (self.reached().point(), pace.over(self.reached().ground())),
             };
             let distance = position.distance(to);
             let needed = if distance > 0.0 { distance / speed } else { 0.0 };
@@ -254,7 +292,7 @@ impl Follower {
         loop {
             let next = self.next_step();
             let walked = next.filter(|next| next.link().is_none() && self.returning.is_none());
-            let aim = walked.unwrap_or(self.reached);
+            let aim = walked.unwrap_or_else(|| self.reached());
             let (distance, speed) = (position.distance(aim.point()), pace.over(aim.ground()));
             let is_last = next.is_none()
                 || walked.is_some_and(|next| next.index() == self.route.step_count());

@@ -38,9 +38,22 @@ pub(super) enum Style {
     Escape,
 }
 
+impl Leg {
+    #[inline]
+    pub fn is_link(&self) -> bool {
+        matches!(self.kind, LegKind::Link(_))
+    }
+
+    /// The index of its last step.
+    #[inline]
+    pub fn last(&self) -> u32 {
+        self.first + if let LegKind::Walk { line, .. } = self.kind { line.steps.into() } else { 1 }
+    }
+}
+
 impl LegKind {
     /// What the first `taken` steps of a walk cost. A link's cost is kept in the leg after it.
-    #[inline]
+    #[inline(always)]
     pub fn cost(self, taken: u16, diagonal: Cost, topology: Topology) -> Cost {
         let Self::Walk { line, ground, extra, style } = self else { return Cost::ZERO };
         let ground = u64::from(ground) + u64::from(extra);
@@ -57,6 +70,6 @@ impl LegKind {
         let length = libm::sqrt(topology.length_squared(line.delta()) as f64);
         let whole =
             Cost((length * (Cost::STRAIGHT * ground).0 as f64) as u64).min(stepped(line.steps));
-        Cost(whole.0 * u64::from(taken) / u64::from(line.steps))
+        Cost(whole.0 * u64::from(taken) / u64::from(line.steps.max(1)))
     }
 }

@@ -65,15 +65,16 @@ impl Route {
     /// Its cells, from the start to the end inclusive.
     #[inline]
     pub fn cells(&self) -> impl ExactSizeIterator<Item = Cell> + Clone {
-        let mut run = Run::at(self.start());
+        let (mut run, mut end) = (Run::at(self.start()), 1);
         let mut rest = Rest { route: self, leg: 0, dirs: LineDirs::default() };
         // The standard library trusts the length of a range, so `collect` writes without checks.
-        (0..self.steps + 1).map(move |_| {
-            if run.left == 0 {
+        (0..self.step_count() + 1).map(move |index| {
+            if index == end {
                 core::hint::cold_path();
                 run = rest.next_run(run.cell());
+                end += usize::from(run.length);
             }
-            (run.x, run.y, run.left) = (run.x + run.dx, run.y + run.dy, run.left - 1);
+            (run.x, run.y) = (run.x + run.dx, run.y + run.dy);
             run.cell()
         })
     }
@@ -125,6 +126,12 @@ impl Route {
     /// Step `index`, which must be the start or lie in leg `at`.
     #[inline]
     pub(super) fn step_of(&self, at: usize, index: u32) -> Step {
+        self.step_on(self.legs.get(at).filter(|_| index > 0), at, index)
+    }
+
+    /// The same with that leg in hand, or with none for the start.
+    #[inline(always)]
+    pub(super) fn step_on(&self, leg: Option<&Leg>, at: usize, index: u32) -> Step {
         let topology = self.topology;
         let plain = |cell, total, link| Step {
             cell,
@@ -135,8 +142,7 @@ impl Route {
             ground: 1,
             is_escape: false,
         };
-        let Some(&Leg { from, first, before, kind }) = self.legs.get(at).filter(|_| index > 0)
-        else {
+        let Some(&Leg { from, first, before, kind }) = leg else {
             return plain(self.start(), Cost::ZERO, None);
         };
         match kind {
@@ -179,13 +185,13 @@ struct Run {
     floor: i32,
     dx: i32,
     dy: i32,
-    left: u32,
+    length: u16,
 }
 
 impl Run {
     #[inline(always)]
     fn at(Cell { x, y, floor }: Cell) -> Self {
-        Self { x, y, floor, dx: 0, dy: 0, left: 1 }
+        Self { x, y, floor, dx: 0, dy: 0, length: 1 }
     }
 
     #[inline(always)]
@@ -217,7 +223,7 @@ impl Rest<'_> {
             };
             if line.others == 0 && matches!(topology, Topology::Square(_)) {
                 let Lattice { u: dx, v: dy } = line.main.delta();
-                return Run { dx, dy, left: line.steps.into(), ..Run::at(cell) };
+                return Run { dx, dy, length: line.steps, ..Run::at(cell) };
             }
             self.dirs = line.dirs();
         }

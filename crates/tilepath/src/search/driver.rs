@@ -5,8 +5,9 @@ use core::task::{Poll, ready};
 
 use super::{
     Method, RouteError, RouteQuery,
+    choice::{Choice, Engine},
     estimate::Estimate,
-    launch::{Aim, Choice, Engine, Job},
+    launch::{Aim, Job},
     nearest::RingScan,
     starts::Starts,
     state::{Found, State, Watch},

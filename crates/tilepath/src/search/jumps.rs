@@ -12,7 +12,7 @@ use crate::{
     cost::Cost,
     movement::View,
     route::RouteBuilder,
-    space::{Dir, Dirs, Lattice, Slot, Spot},
+    space::{Dir, Dirs, Fan, Lattice, Slot, Spot, Topology},
     tables::{Corner, Corners, Heights, Jump, JumpRows, Marks},
 };
 
@@ -289,31 +289,64 @@ impl ByJumps<'_> {
     /// Adds the moves from a target back to a seed, and returns that seed.
     pub fn trace_back(&self, state: &State, found: Found, route: &mut RouteBuilder) -> Slot {
         let (view, layout) = (self.view, &self.view.layout);
-        let (mut here, mut place, mut by_link) = (found.slot, found.seen_from, false);
-        let (mut to, fan) = (layout.spot(found.slot), view.rule.fan);
-        let back = if state.is_backward { 4 } else { 0 };
+        // The usual grid gets a loop of its own, in which these are constants.
+        match (view.rule.fan, layout.topology) {
+            (Fan::Eight, Topology::Square(_)) if view.is_uniform() => {
+                let ground = view.cheapest_ground();
+                let spot = |slot: Slot| Spot {
+                    column: slot.0 % layout.stride,
+                    row: slot.0 / layout.stride,
+                };
+                self.trace(state, found, route, Fan::Eight, spot, |_| ground)
+            }
+            (fan, _) => {
+                let ground = |spot| view.ground_or_only(layout.slot_at(spot));
+                self.trace(state, found, route, fan, |slot| layout.spot(slot), ground)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn trace(
+        &self,
+        state: &State,
+        found: Found,
+        route: &mut RouteBuilder,
+        fan: Fan,
+        spot_of: impl Fn(Slot) -> Spot,
+        ground_at: impl Fn(Spot) -> u8,
+    ) -> Slot {
+        let (mut here, mut to, mut place) = (found.slot, spot_of(found.slot), found.seen_from);
+        let (back, mut by_link) = (if state.is_backward { 4 } else { 0 }, false);
         while let Some(entry) = state.frontier.kept(place) {
             let before = self.slot_of(entry.node);
-            let from = layout.spot(before);
+            let from = spot_of(before);
             if by_link {
-                let hop =
-                    view.hops_out(before).filter(|hop| hop.to == here).min_by_key(|hop| hop.cost);
-                let hop = hop.expect("the grid has not changed since the search took the link");
-                route.link(hop.id, layout.cell(here), hop.cost);
+                self.trace_link(before, here, route);
             } else {
                 let [(primary, first), (secondary, second)] = fan.runs(from.to(to));
-                let turn = layout.slot_at(from.moved(primary, first));
-                let [primary, secondary] = [primary, secondary].map(|dir| dir.turned(back));
                 if second > 0 {
-                    route.walk(secondary, second as u16, view.ground_or_only(here), 0);
+                    route.walk(secondary.turned(back), second as u16, ground_at(to), 0);
                 }
                 if first > 0 {
-                    route.walk(primary, first as u16, view.ground_or_only(turn), 0);
+                    route.walk(
+                        primary.turned(back),
+                        first as u16,
+                        ground_at(from.moved(primary, first)),
+                        0,
+                    );
                 }
             }
             (here, to, place) = (before, from, entry.parent);
             by_link = Arrival::of(entry.label) == Arrival::LINK;
         }
         here
+    }
+
+    #[cold]
+    fn trace_link(&self, from: Slot, to: Slot, route: &mut RouteBuilder) {
+        let hop = self.view.hops_out(from).filter(|hop| hop.to == to).min_by_key(|hop| hop.cost);
+        let hop = hop.expect("the grid has not changed since the search took the link");
+        route.link(hop.id, self.view.layout.cell(to), hop.cost);
     }
 }

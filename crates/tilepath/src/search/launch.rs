@@ -1,34 +1,20 @@
-//! Chooses the engine and the estimate for a run of A*, and starts it.
+//! Sets up the estimate and the memory for a run of A*, and starts it.
 
 use super::{
     Heuristic, Method, RouteQuery,
     blocks::ByBlocks,
     cells::ByCells,
+    choice::{Choice, CornersUsed, Engine},
     estimate::{Estimate, ShortCut},
     jumps::{ByJumps, MOST_TARGETS},
     labels::Arrival,
     starts::Starts,
     state::{State, Watch},
 };
-use crate::{
-    budget::Budget,
-    cost::Cost,
-    grid::Grid,
-    movement::Ground,
-    route::RouteBuilder,
-    space::{Line, Slot, Topology},
-    tables::Tables,
-};
+use crate::{cost::Cost, grid::Grid, movement::Ground, space::Slot, tables::Tables};
 
 /// Buckets are this many bits of cost wide: about a fourteenth of a step.
 const BUCKET_SHIFT: u32 = 10;
-/// A goal this few steps away is near.
-const NEAR_STEPS: u32 = 23;
-/// The first try at a near goal ends after this much work.
-const NEAR_WORK: u64 = 300;
-
-const BY_CELLS: Engine = Engine::Cells { patience: None };
-
 /// What a run is looking for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Aim {
@@ -37,33 +23,6 @@ pub(super) enum Aim {
     Nearest,
     /// The goal, or failing that the nearest of all the cells that it reaches.
     Anything,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Engine {
-    /// `patience` is the work left before it is given up for a run that uses the tables.
-    Cells {
-        patience: Option<u64>,
-    },
-    Jumps {
-        corners: Option<CornersUsed>,
-    },
-    Blocks,
-}
-
-/// Which engines a run may use. Each try that is given up leaves fewer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Choice {
-    Any,
-    NotNear,
-    OnlyCells,
-}
-
-/// The corner graph as it was when a run began.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct CornersUsed {
-    pub numbering: u32,
-    count: u32,
 }
 
 /// All that stays the same within one call.
@@ -79,7 +38,7 @@ pub(super) struct Job<'a> {
 
 impl<'a> Job<'a> {
     /// Whether to use every speed-up there is.
-    fn is_tuned(self) -> bool {
+    pub fn is_tuned(self) -> bool {
         self.query.method == Method::Fastest && !self.is_steady
     }
 
@@ -87,38 +46,6 @@ impl<'a> Job<'a> {
     pub fn joins(self, starts: &Starts, slot: Slot) -> bool {
         let regions = self.tables.regions.labels();
         starts.seeds.iter().any(|seed| regions.region(seed.0) == regions.region(slot))
-    }
-
-    /// Whether a lone target lies not far off in a free line over the cheapest ground, which no route can beat. If so,
-    /// that line is left in `route`.
-    pub fn goes_straight(
-        self,
-        starts: &Starts,
-        targets: &[Slot],
-        route: &mut RouteBuilder,
-        budget: &mut Budget,
-    ) -> bool {
-        let (view, mut work) = (self.map.view, 0);
-        let (&[(start, Cost::ZERO)], &[target]) = (&starts.seeds[..], targets) else {
-            return false;
-        };
-        let [from, to] = [start, target].map(|slot| view.layout.cell(slot));
-        let (delta, ground) = (
-            view.layout.topology.lattice(to) - view.layout.topology.lattice(from),
-            view.cheapest_ground(),
-        );
-        let line = Line::along(delta, view.rule.fan);
-        let is_free = self.is_tuned()
-            && view.hops.all().is_empty()
-            && from.floor == to.floor
-            && u32::from(line.steps) <= 2 * NEAR_STEPS
-            && Some(view.rule.metric.of(delta) * ground.into()) <= self.query.limit
-            && self.map.is_walkable(start, line, ground, &mut work);
-        budget.spend(work / 6);
-        if is_free {
-            route.only(line, ground);
-        }
-        is_free
     }
 
     pub fn by_cells(self, estimate: &'a Estimate, aim: Aim) -> ByCells<'a> {
@@ -141,7 +68,7 @@ impl<'a> Job<'a> {
         ByJumps {
             estimate,
             view,
-            marks: self.tables.marks(),
+            marks: self.tables.marks().filter(|_| self.is_tuned()),
             rows: jumps.as_ref().expect("jumps are chosen only where there are rows"),
             heights: self.tables.heights(),
             corners_have_heights: self
@@ -167,16 +94,14 @@ impl<'a> Job<'a> {
         let view = self.map.view;
         state.is_backward = false;
         self.aim_estimate(state, estimate, aim);
-        // A near goal is first tried with no tables at all, since reading them would cost more than it saves.
-        let reach = Cost::whole(NEAR_STEPS * u32::from(view.cheapest_ground()));
         let distance = estimate.or_named(view, &[], starts.seeds[0].0);
-        let engine = if choice == Choice::Any && self.is_tuned() && distance <= reach {
-            Engine::Cells { patience: Some(NEAR_WORK) }
+        let engine = if choice == Choice::Any && self.is_near(distance) {
+            Engine::NEAR
         } else {
             self.refresh_bounds(state, estimate, aim);
             match self.choose_engine(state, estimate, aim) {
-                Engine::Blocks if W::IS_WATCHING || !ByBlocks::can_hold(distance) => BY_CELLS,
-                _ if choice == Choice::OnlyCells => BY_CELLS,
+                Engine::Blocks if W::IS_WATCHING || !ByBlocks::can_hold(distance) => Engine::CELLS,
+                _ if choice == Choice::OnlyCells => Engine::CELLS,
                 engine => engine,
             }
         };
@@ -230,31 +155,6 @@ impl<'a> Job<'a> {
         engine
     }
 
-    /// Makes the start the target if the search is better run backward, and returns the new seed.
-    fn turn_round(
-        self,
-        state: &mut State,
-        starts: &Starts,
-        aim: Aim,
-        engine: Engine,
-    ) -> Option<(Slot, Cost)> {
-        let (view, landmarks) = (self.map.view, self.tables.landmarks.as_ref()?);
-        let (&[(start, cost)], [target]) = (&starts.seeds[..], &mut state.targets[..]) else {
-            return None;
-        };
-        let can_turn = match engine {
-            Engine::Cells { .. } => false,
-            Engine::Jumps { .. } => view.is_uniform() && !view.has_edges,
-            Engine::Blocks => true,
-        };
-        state.is_backward = can_turn
-            && self.is_tuned()
-            && aim == Aim::Goal
-            && view.hops.all().is_empty()
-            && landmarks.favor_going_back(start, *target);
-        state.is_backward.then(|| (core::mem::replace(target, start), cost))
-    }
-
     /// More than any route can cost that enters no cell twice.
     fn dearest_route(self) -> Cost {
         let steps =
@@ -266,34 +166,6 @@ impl<'a> Job<'a> {
                 .links
                 .iter()
                 .fold(Cost::ZERO, |sum, (_, link)| sum + Cost::whole(link.cost))
-    }
-
-    fn choose_engine(self, state: &State, estimate: &Estimate, aim: Aim) -> Engine {
-        let Self { tables, map, .. } = self;
-        let rows = match self.query.method {
-            Method::Fastest => tables
-                .worthwhile_jumps()
-                .filter(|rows| estimate.bounds.is_some() || !rows.is_dense(map.view)),
-            Method::JumpPoint => tables.jumps.as_ref(),
-            Method::AStar(_) => None,
-        };
-        let needs_cells = self.is_steady || aim == Aim::Anything || !map.overlay.is_empty();
-        if needs_cells {
-            return BY_CELLS;
-        }
-        let graph = tables.corners.as_ref().filter(|graph| graph.is_numbered());
-        let has_blocks = self.is_tuned() && matches!(map.view.layout.topology, Topology::Square(_));
-        let rows = rows.filter(|rows| !has_blocks || graph.is_some() || !rows.is_dense(map.view));
-        if rows.is_none() || state.targets.len() > MOST_TARGETS {
-            return if has_blocks { Engine::Blocks } else { BY_CELLS };
-        }
-        if !self.is_tuned() {
-            return Engine::Jumps { corners: None };
-        }
-        Engine::Jumps {
-            corners: graph
-                .map(|graph| CornersUsed { numbering: graph.numbering, count: graph.len() as u32 }),
-        }
     }
 
     /// A search for the nearest cell within a limit must spread evenly, whichever way the goal lies.

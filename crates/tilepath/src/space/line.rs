@@ -39,6 +39,11 @@ impl Fan {
     #[inline(always)]
     pub fn runs(self, delta: Lattice) -> [(Dir, u32); 2] {
         let (dir, steps) = self.primary_run(delta);
+        if self == Self::Eight {
+            let (across, up) = (delta.u.unsigned_abs(), delta.v.unsigned_abs());
+            let (along, axis) = if across >= up { (delta.u, 0) } else { (delta.v, 2) };
+            return [(dir, steps), (Dir::new(axis + 4 * u8::from(along < 0)), across.abs_diff(up))];
+        }
         let rest = delta - dir.delta() * steps as i32;
         [(dir, steps), (Dir::toward(rest), rest.u.unsigned_abs().max(rest.v.unsigned_abs()))]
     }
@@ -87,7 +92,7 @@ impl Line {
             return 0;
         }
         let steps = u32::from(self.steps);
-        ((u32::from(taken) * u32::from(self.others) + steps / 2) / steps) as u16
+        ((u32::from(taken) * u32::from(self.others) + steps / 2) / steps.max(1)) as u16
     }
 
     /// The vector covered by the first `taken` steps.

@@ -3,8 +3,8 @@
 use super::{Heights, JumpRows};
 use crate::{
     cost::Cost,
-    movement::{Change, Footing, View},
-    space::{Dir, Dirs, Lattice, Slot},
+    movement::{Footing, View},
+    space::{Dir, Dirs, Lattice, Slot, Spot},
 };
 
 /// An edit that changes more cells than this is taken to touch every sweep near it.
@@ -73,23 +73,27 @@ impl Corner {
 
     /// The directions, of those still `stored`, whose sweeps passed a changed cell. Up to the first such
     /// cell the map is as it was, so today's rows can tell.
+    #[inline]
     pub(super) fn sweeps_over(
         &self,
         view: &View,
         jumps: &JumpRows,
         stored: Dirs,
-        changes: &[Change],
+        changed: &[Spot],
     ) -> Dirs {
-        if changes.len() > MOST_TRACED || changes.iter().any(|change| change.slot == self.slot) {
+        let from = view.layout.spot(self.slot);
+        if changed.len() > MOST_TRACED || changed.contains(&from) {
             return Dirs::ALL;
         }
-        let from = view.layout.spot(self.slot);
-        changes.iter().fold(Dirs::NONE, |touched, change| {
-            let [(primary, first), (secondary, second)] =
-                view.rule.fan.runs(from.to(view.layout.spot(change.slot)));
+        let open = self.footing.moves.and(stored);
+        changed.iter().fold(Dirs::NONE, |touched, &spot| {
+            let (primary, first) = view.rule.fan.primary_run(from.to(spot));
+            if first > self.reach(primary) {
+                return touched;
+            }
+            let [_, (secondary, second)] = view.rule.fan.runs(from.to(spot));
             let dir = if first > 0 { primary } else { secondary };
-            let passes = self.footing.moves.and(stored).minus(touched).has(dir)
-                && (first == 0 || self.reach(primary) >= first)
+            let passes = open.minus(touched).has(dir)
                 && jumps.runs_for(view, from.moved(primary, first), secondary, second);
             touched.with_if(dir, passes)
         })

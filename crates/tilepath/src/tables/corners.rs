@@ -157,19 +157,20 @@ impl Corners {
             return;
         }
         self.was_edited |= self.is_numbered() && !self.has_work(view.layout.len());
-        let area = changes
-            .iter()
-            .fold(Extent::NONE, |area, change| area.with(view.layout.spot(change.slot)));
-        for group in (0..self.groups.len()).filter(|&group| self.groups[group].overlaps(area)) {
-            for id in (group * GROUP..self.len().min((group + 1) * GROUP))
-                .filter(|&id| self.extents[id].overlaps(area))
-            {
-                let (corner, stored) = (&mut self.corners[id], &mut self.stored[id]);
-                let touched = corner.sweeps_over(view, jumps, *stored, changes);
-                if !touched.is_empty() {
-                    self.stale.extend((*stored == Dirs::ALL).then_some(id as u32));
-                    (*stored, corner.range) = (stored.minus(touched), 0);
-                }
+        let changed: Vec<_> = changes.iter().map(|change| view.layout.spot(change.slot)).collect();
+        let area = changed.iter().copied().fold(Extent::NONE, Extent::with);
+        let groups = self.groups.iter().zip(self.extents.chunks(GROUP)).enumerate();
+        let mut near = Vec::new();
+        for (group, (_, extents)) in groups.filter(|(_, (all, _))| all.overlaps(area)) {
+            let ids = (group * GROUP..).zip(extents).filter(|(_, extent)| extent.overlaps(area));
+            near.extend(ids.map(|(id, _)| id).inspect(|&id| prefetch(&self.corners[id])));
+        }
+        for id in near {
+            let (corner, stored) = (&mut self.corners[id], &mut self.stored[id]);
+            let touched = corner.sweeps_over(view, jumps, *stored, &changed);
+            if !touched.is_empty() {
+                self.stale.extend((*stored == Dirs::ALL).then_some(id as u32));
+                (*stored, corner.range) = (stored.minus(touched), 0);
             }
         }
         for change in changes {
