@@ -1,4 +1,4 @@
-//! The two things that searches need and safe Rust cannot ask of x86-64. This is all the `unsafe` there is.
+//! The two things that searches need and safe Rust cannot ask of x86-64. This is all the core's `unsafe`.
 //! Other processors get plain code with the same results. docs/performance.md gives the gain.
 
 use wide::i32x4;

@@ -1,7 +1,7 @@
 use super::{Overlay, View};
 use crate::{
     map::Source,
-    space::{Dir, Dirs, Line, Point, Slot},
+    space::{Dir, Dirs, Line, Point, Slot, Topology},
 };
 
 /// Lets a line pass at exactly its clearance, despite rounding.
@@ -21,6 +21,9 @@ impl Ground<'_> {
     pub fn is_walkable(&self, mut slot: Slot, line: Line, ground: u8, work: &mut u64) -> bool {
         let (view, overlay) = (self.view, self.overlay);
         let mut footing = view.at(slot);
+        if overlay.is_empty() && matches!(view.layout.topology, Topology::Square(_)) {
+            return is_plainly_walkable(view, slot, line, ground, work);
+        }
         line.dirs().all(|dir| {
             *work += 1;
             let moves = if overlay.is_empty() {
@@ -92,6 +95,30 @@ impl Ground<'_> {
                 keeps(center + middle, half, clearance)
             })
     }
+}
+
+/// The same where each direction is one offset, and the query has no cells of its own.
+#[inline]
+fn is_plainly_walkable(
+    view: &View,
+    mut slot: Slot,
+    line: Line,
+    ground: u8,
+    work: &mut u64,
+) -> bool {
+    let offsets = view.layout.offsets(slot);
+    let [main, other] =
+        [line.main, line.other].map(|dir| (offsets[dir.index()], Dirs::NONE.with(dir)));
+    let mut moves = view.at(slot).moves;
+    let stuck = line.turns().position(|turns| {
+        let (offset, dir) = core::hint::select_unpredictable(turns, other, main);
+        slot = slot.shifted(offset);
+        let footing = view.at(slot);
+        core::mem::replace(&mut moves, footing.moves).and(dir).is_empty()
+            || footing.ground != ground
+    });
+    *work += stuck.map_or(line.steps.into(), |at| at as u64 + 1);
+    stuck.is_none()
 }
 
 /// The middle and the half size of a square's edge.

@@ -89,6 +89,8 @@ impl SearchNode {
 
 /// Runs the real search one node at a time, and keeps a record to look at.
 ///
+/// It always goes from the start, and by cells where [`Pathfinder`] would settle whole blocks of them.
+///
 /// ```
 /// use tilepath::{Cell, Grid, Heuristic, Method, RouteQuery, Stepper, Topology};
 ///

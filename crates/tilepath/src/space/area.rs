@@ -11,6 +11,7 @@ pub struct Area {
 
 impl Area {
     /// The box between two opposite corners, given in any order.
+    #[inline]
     pub fn new(a: Cell, b: Cell) -> Self {
         Self { min: zip(a, b, i32::min), max: zip(a, b, i32::max) }
     }
@@ -102,18 +103,21 @@ fn zip(a: Cell, b: Cell, pick: impl Fn(i32, i32) -> i32) -> Cell {
 }
 
 impl From<Cell> for Area {
+    #[inline]
     fn from(cell: Cell) -> Self {
         Self { min: cell, max: cell }
     }
 }
 
 impl From<[Cell; 2]> for Area {
+    #[inline]
     fn from([a, b]: [Cell; 2]) -> Self {
         Self::new(a, b)
     }
 }
 
 impl From<Area> for [Cell; 2] {
+    #[inline]
     fn from(area: Area) -> Self {
         [area.min, area.max]
     }

@@ -109,6 +109,13 @@ impl Line {
             + self.other.delta() * i32::from(self.others)
     }
 
+    /// Whether each step goes the `other` way.
+    #[inline]
+    pub fn turns(self) -> impl Iterator<Item = bool> {
+        let mut dirs = self.dirs();
+        (0..self.steps).map(move |_| dirs.next_turns())
+    }
+
     /// The direction of each step.
     #[inline]
     pub fn dirs(self) -> LineDirs {
@@ -123,15 +130,22 @@ pub(crate) struct LineDirs {
     error: u32,
 }
 
+impl LineDirs {
+    #[inline(always)]
+    fn next_turns(&mut self) -> bool {
+        self.error += u32::from(self.line.others);
+        let turns = self.error >= u32::from(self.line.steps);
+        self.error -= core::hint::select_unpredictable(turns, self.line.steps.into(), 0);
+        turns
+    }
+}
+
 impl Iterator for LineDirs {
     type Item = Dir;
 
     #[inline]
     fn next(&mut self) -> Option<Dir> {
         self.left = self.left.checked_sub(1)?;
-        self.error += u32::from(self.line.others);
-        let turns = self.error >= u32::from(self.line.steps);
-        self.error -= if turns { u32::from(self.line.steps) } else { 0 };
-        Some(if turns { self.line.other } else { self.line.main })
+        Some(if self.next_turns() { self.line.other } else { self.line.main })
     }
 }

@@ -15,5 +15,6 @@ mod routes;
 mod saving;
 mod sight;
 mod stepping;
+mod tiers;
 mod tile_crowds;
 mod work;

@@ -215,16 +215,14 @@ impl Scene {
         });
         let edge = [Edge::Open, Edge::Wall, Edge::OneWay][self.random.usize(..3)];
         if self.world.area.contains(to) {
-            self.grid.set_edge(from, to, edge).unwrap();
-            for (step, banned) in
-                [((from, to), edge == Edge::Wall), ((to, from), edge != Edge::Open)]
-            {
-                _ = if banned {
-                    self.world.bans.insert(step)
-                } else {
-                    self.world.bans.remove(&step)
-                };
-            }
+            self.set_edge(from, to, edge);
+        }
+    }
+
+    pub fn set_edge(&mut self, from: Cell, to: Cell, edge: Edge) {
+        self.grid.set_edge(from, to, edge).unwrap();
+        for (step, banned) in [((from, to), edge == Edge::Wall), ((to, from), edge != Edge::Open)] {
+            _ = if banned { self.world.bans.insert(step) } else { self.world.bans.remove(&step) };
         }
     }
 

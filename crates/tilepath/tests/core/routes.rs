@@ -6,7 +6,7 @@ use tilepath::*;
 
 use crate::{
     oracle::{Mover, World, close},
-    random::{Aim, Mix, RULES, Scene, any_topology, for_seeds},
+    random::{Aim, Mix, Scene, any_topology, for_seeds},
 };
 
 #[derive(Debug)]
@@ -227,93 +227,26 @@ fn a_resized_grid_keeps_what_it_held() {
     });
 }
 
-/// Squares whose ground varies, over several blocks each way, with searches that stop and resume.
 #[test]
-fn blocks_on_any_ground() {
-    for_seeds(60, |mut random| {
-        let mut rate = |rates: &[u32]| rates[random.usize(..rates.len())];
-        let mix = Mix {
-            walls: rate(&[0, 100, 300]),
-            costs: rate(&[0, 100, 700]),
-            edges: rate(&[0, 0, 150]),
-            links: rate(&[0, 0, 2]),
-            oddities: 0,
-        };
-        let topology = Topology::Square(RULES[random.usize(..4)]);
-        let mut scene = Scene::new(random, topology, mix, 60, 1 + mix.links as i32 / 2);
-        let mut finder = Pathfinder::new();
-        for _ in 0..10 {
-            let question = Question::random(&mut scene);
-            let answer = in_slices(&mut finder, &mut scene, &question.query);
-            question.assert_answered_by(&scene.world, &answer);
-            scene.edit();
-        }
-    });
-}
-
-/// Tables are mended between the slices.
-fn in_slices(
-    finder: &mut Pathfinder,
-    scene: &mut Scene,
-    query: &RouteQuery,
-) -> Result<Route, RouteError> {
-    let slice = scene.random.u64(20..400);
-    finder.begin(query);
-    loop {
-        scene.upkeep();
-        if let Poll::Ready(answer) = finder.resume(&scene.grid, &mut Budget::new(slice)) {
-            return answer;
-        }
-    }
-}
-
-#[test]
-fn a_route_too_dear_for_vector_lanes_is_still_the_cheapest() {
-    let area = Area::new(Cell::new(0, 0), Cell::new(59, 40));
-    let mut grid = Grid::from_fn(area, Topology::Square(Diagonals::Never), |cell| {
-        let mut tile = Tile::OPEN;
-        tile.blocked = cell.y % 2 == 1 && cell.x != if cell.y % 4 == 1 { 59 } else { 0 };
-        tile.cost = if cell.x == 30 { 1 } else { 255 };
-        tile
-    })
-    .unwrap();
-    let ends = [area.min_cell(), area.max_cell()];
-    for _ in ["unprepared", "prepared"] {
-        for [start, goal] in [ends, [ends[1], ends[0]]] {
-            let route = Pathfinder::new().find(&grid, &RouteQuery::new(start, goal)).unwrap();
-            assert_eq!((route.end(), route.cost()), (goal, f64::from((21 * 58 + 40) * 255 + 21)));
-        }
-        grid.prepare();
-    }
-}
-
-#[test]
-fn landmarks_that_are_made_afresh_during_a_search_do_not_mislead_it() {
-    for_seeds(12, |random| {
-        let mix = Mix { walls: 200, costs: 400, ..Mix::default() };
-        let mut scene = Scene::new(random, Topology::default(), mix, 70, 1);
-        let (mover, mut finder) = (scene.movers[0].clone(), Pathfinder::new());
-        for _ in 0..4 {
-            scene.grid.prepare();
-            // Enough to wear the landmarks out.
-            (0..150).for_each(|_| scene.edit());
-            let [start, goal] = [(); 2].map(|()| scene.open_cell(&mover));
-            let upkeep = |grid: &mut Grid| _ = grid.prepare_some(mover.id, &mut Budget::new(1500));
-            upkeep(&mut scene.grid);
-            finder.begin(&RouteQuery::new(start, goal));
-            let found = loop {
-                if let Poll::Ready(answer) = finder.resume(&scene.grid, &mut Budget::new(30)) {
-                    break answer.ok().map(|route| route.cost());
-                }
-                upkeep(&mut scene.grid);
-            };
-            let is_open = scene.world.ground(&mover, start).is_some();
-            let cheapest =
-                is_open.then(|| scene.world.costs_from(&mover, start).remove(&goal)).flatten();
-            assert!(
-                close(found.unwrap_or(-1.0), cheapest.unwrap_or(-1.0)),
-                "{found:?}, {cheapest:?}"
-            );
+fn passing_a_step_is_walking_to_it() {
+    for_seeds(150, |random| {
+        let mut scene = Scene::mixed(random, 14);
+        let mut query = Question::random(&mut scene).query;
+        query = if scene.random.bool() { query.any_angle(0.2) } else { query };
+        let Ok(route) = Pathfinder::new().find(&scene.grid, &query) else { return };
+        let (steps, pace) =
+            (route.steps().collect::<Vec<_>>(), Pace::new(3.0).slowed_by_cost(true));
+        let mut follower = Follower::new(&scene.grid, route, steps[0].point());
+        for (taken, &step) in steps.iter().enumerate().skip(1) {
+            let (mut walker, mut quick) = (follower.clone(), follower.clone());
+            assert_eq!(walker.advance(), Some(step));
+            assert_eq!((walker.reached(), walker.steps_taken()), (step, taken));
+            follower = walker.clone();
+            let is_plain = step.link().is_none()
+                && steps.get(taken + 1).is_some_and(|next| next.link().is_none());
+            let walked = is_plain.then(|| (step, walker.walk(&mut step.point(), 0.0, pace, drop)));
+            assert_eq!(quick.pass(pace), walked);
+            assert_eq!(quick.reached(), steps[taken - usize::from(!is_plain)]);
         }
     });
 }
