@@ -6,11 +6,16 @@ const SIDE: i32 = 64;
 
 /// Ground of mixed costs, on which every search takes real work.
 fn rough(game: &mut Game) -> Level {
-    let mut random = Rng::with_seed(7);
-    let rows: Vec<String> = (0..SIDE)
-        .map(|_| (0..SIDE).map(|_| random.choice(['.', '.', '3', '9']).unwrap()).collect())
-        .collect();
-    game.level(&rows.join("/"))
+    patchy(game, SIDE, 1)
+}
+
+/// Squares `patch` cells wide, each of one cost.
+fn patchy(game: &mut Game, side: i32, patch: usize) -> Level {
+    let (mut random, patches) = (Rng::with_seed(7), side as usize / patch);
+    let mut symbol = || random.choice([".", ".", "3", "9"]).unwrap();
+    let rows =
+        (0..patches).map(|_| (0..patches).map(|_| symbol().repeat(patch)).collect::<String>());
+    game.level(&rows.flat_map(|row| vec![row; patch]).collect::<Vec<_>>().join("/"))
 }
 
 #[test]
@@ -73,11 +78,17 @@ fn an_agent_that_asks_on_every_frame_does_not_starve_the_rest() {
 fn tables_are_built_unasked_and_then_idle_frames_do_no_work() {
     let [with_tables, without] = [usize::MAX, 0].map(|limit| {
         let mut game = Game::with(PathfindingPlugin::default().budget(5_000).table_limit(limit));
-        rough(&mut game);
+        patchy(&mut game, 3 * SIDE, 8);
         game.until(|game| game.gauge(&PathfindingPlugin::WORK_DONE) == 0.0);
-        game.spawn((at(cell(0, 0)), PathRequest::to(cell(SIDE - 1, SIDE - 1))));
-        game.update();
-        game.gauge(&PathfindingPlugin::WORK_DONE)
+        let (far, mut work) = (cell(3 * SIDE - 1, 3 * SIDE - 1), 0.0);
+        for ends in [[cell(0, 0), far], [far, cell(0, 0)]] {
+            let agent = game.spawn((at(ends[0]), PathRequest::to(ends[1])));
+            while !game.has::<Path>(agent) {
+                game.update();
+                work += game.gauge(&PathfindingPlugin::WORK_DONE);
+            }
+        }
+        work
     });
     assert!(with_tables < without / 2.0, "{with_tables} against {without}");
 }

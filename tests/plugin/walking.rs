@@ -166,3 +166,73 @@ fn an_any_angle_path_is_walked_straight_and_noticed_when_cut() {
     });
     assert_eq!((game.costs(agent).len(), game.position(agent)), (2, Vec2::new(8.0, 3.0)));
 }
+
+#[test]
+fn each_of_many_walkers_keeps_its_own_pace_and_news() {
+    let mut game = Game::new();
+    let level = game.level(".........../##########./##########./##########.");
+    game.insert(level.map, NavSettings::new(Diagonals::Never));
+    let speed = |number: usize| 2.0 + (number % 37) as f32 / 4.0;
+    let mut spawn = |number| {
+        game.spawn((at(cell(0, 0)), Walker::new(speed(number)), PathRequest::to(cell(10, 3))))
+    };
+    let agents: Vec<_> = (0..300).map(&mut spawn).collect();
+    game.set_frame(0.0);
+    game.until(|game| game.log().found.len() == agents.len());
+    game.set_frame(0.02);
+    game.frames(53);
+    for (number, &agent) in agents.iter().enumerate() {
+        let gone = speed(number) * 1.06;
+        let (place, heading) = if gone < 10.0 {
+            (Vec2::X * gone, Vec3::X)
+        } else {
+            (Vec2::new(10.0, gone - 10.0), Vec3::Y)
+        };
+        assert!(game.position(agent).distance(place) < 1e-3, "{number}: {}", game.position(agent));
+        assert!(game.get::<Motion>(agent).heading().abs_diff_eq(heading, 1e-6));
+        let path = game.get::<Path>(agent);
+        assert_eq!(path.reached().index(), gone as usize);
+        assert!(
+            game.entered(agent).into_iter().eq(path.route().cells().skip(1).take(gone as usize))
+        );
+    }
+}
+
+#[test]
+fn only_what_a_walker_changes_counts_as_changed() {
+    let (mut game, _, agent) = Game::walking("S.../###./G...", Diagonals::Never);
+    let idler = game.walker(cell(0, 0), ());
+    game.set_frame(0.03);
+    game.frames(2);
+    let state =
+        |game: &Game| (game.get::<Path>(agent).reached().index(), *game.get::<Motion>(agent));
+    for _ in 0..20 {
+        let (before, since) = (state(&game), game.world_mut().increment_change_tick());
+        game.update();
+        let [agent, idler] = [agent, idler].map(|entity| game.world().entity(entity));
+        let now = game.world().read_change_tick();
+        let is_new = |ticks: Option<bevy::ecs::change_detection::ComponentTicks>| {
+            ticks.unwrap().is_changed(since, now)
+        };
+        assert!(
+            is_new(agent.get_change_ticks::<Transform>())
+                && !is_new(idler.get_change_ticks::<Transform>())
+        );
+        assert_eq!(is_new(agent.get_change_ticks::<Path>()), state(&game).0 != before.0);
+        assert_eq!(is_new(agent.get_change_ticks::<Motion>()), state(&game).1 != before.1);
+    }
+}
+
+#[test]
+fn a_walker_whose_path_the_game_swaps_does_not_jump_onto_it() {
+    let (mut game, _, agent) = Game::walking("S......G/########/........", Diagonals::Never);
+    let other = game.walker(cell(0, 2), PathRequest::to(cell(7, 2)));
+    game.set_frame(0.03);
+    game.frames(5);
+    *game.edit::<Path>(agent) = game.get::<Path>(other).clone();
+    game.until(|game| {
+        assert_eq!(game.position(agent).y, 0.0);
+        !game.has::<PathRequest>(agent)
+    });
+    assert_eq!(game.ends(agent), [End::Arrived(Some(cell(7, 0)))]);
+}

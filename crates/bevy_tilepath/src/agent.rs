@@ -2,6 +2,7 @@
 
 mod crowd;
 mod events;
+mod glide;
 mod goal;
 mod order;
 mod outbox;
@@ -24,10 +25,10 @@ pub use self::{
 };
 pub(crate) use self::{
     crowd::{Departures, Member, Membership},
+    glide::Glide,
     goal::PlaceKind,
     order::{Agent, Pursuer, Queue, RETREAT_REACH},
     outbox::{Notice, Outbox, deliver},
     parents::{Parents, note_parents},
     patrol::patrol,
-    walker::Glide,
 };

@@ -8,7 +8,11 @@ use bevy::{
     prelude::*,
 };
 
+use crate::prefetch::prefetch;
+
 const BLOCK: usize = 256;
+/// Ticks are fetched this many blocks ahead.
+const AHEAD: usize = 4;
 
 /// The `Changed` filter tests one tick at a time. This rules them out in blocks, with vector instructions.
 pub(crate) fn list_changed<T: Component, F: QueryFilter + ArchetypeFilter>(
@@ -19,9 +23,14 @@ pub(crate) fn list_changed<T: Component, F: QueryFilter + ArchetypeFilter>(
         let (last, now) = (values.last_run_tick(), values.this_run_tick());
         let is_changed = |tick: &Tick| tick.is_newer_than(last, now);
         let is_long_ago = (now.get().wrapping_sub(last.get()) as i32) < 0;
-        for (entities, ticks) in
-            entities.chunks(BLOCK).zip(values.changed_ticks_slice().chunks(BLOCK))
+        let all = values.changed_ticks_slice();
+        for (block, (entities, ticks)) in entities.chunks(BLOCK).zip(all.chunks(BLOCK)).enumerate()
         {
+            // The processor does not read ahead into another page by itself.
+            all.get((block + AHEAD) * BLOCK..)
+                .and_then(<[_]>::first_chunk::<BLOCK>)
+                .into_iter()
+                .for_each(prefetch);
             // A later tick sets the top bit of its difference. So does a very old one, which the exact test drops.
             let differences =
                 ticks.iter().fold(0, |all, tick| all | last.get().wrapping_sub(tick.get()));

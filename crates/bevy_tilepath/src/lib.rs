@@ -12,6 +12,7 @@ mod mirror;
 mod motion;
 mod plan;
 mod plugin;
+mod prefetch;
 #[cfg(feature = "serde")]
 mod save;
 mod sync;

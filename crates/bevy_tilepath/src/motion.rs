@@ -1,8 +1,10 @@
 //! Moves agents along their paths.
 
+mod column;
 mod crowds;
 mod glide;
 mod manual;
+mod pass;
 mod walk;
 
 use bevy::{

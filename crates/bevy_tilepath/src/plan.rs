@@ -16,10 +16,7 @@ use bevy::{
 };
 
 pub use self::preview::PathPreview;
-pub(crate) use self::{
-    index::{PathIndex, buckets_of},
-    planner::Planner,
-};
+pub(crate) use self::{index::PathIndex, planner::Planner};
 use crate::agent::{deliver, patrol};
 
 pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
@@ -28,7 +25,6 @@ pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<PathIndex>();
     enroll::observe(app);
     watch::observe(app);
 }

@@ -57,19 +57,20 @@ impl PathfindingPlugin {
     pub fn new(schedule: impl ScheduleLabel) -> Self {
         Self {
             schedule: schedule.intern(),
-            budget: 40_000,
+            budget: 50_000,
             lanes: 4,
             table_limit: Grid::DEFAULT_TABLE_LIMIT,
         }
     }
 
     /// The steps of searching and table upkeep in each frame, for all threads together. The default of
-    /// 40,000 is about 2 ms on one core. Less than 1 counts as 1.
+    /// 50,000 is about 2 ms on one core. Less than 1 counts as 1.
     pub fn budget(self, steps: u64) -> Self {
         Self { budget: steps.max(1), ..self }
     }
 
-    /// How many searches run side by side, from 1 to 64. The default is 4. Each takes up to 8 bytes a cell.
+    /// How many searches run side by side, from 1 to 64. The default is 4. Each takes the memory of a
+    /// [`Pathfinder`](tilepath::Pathfinder).
     ///
     /// It caps the threads that are used. Results depend on it, and not on how many threads there are.
     pub fn lanes(self, lanes: usize) -> Self {
@@ -92,6 +93,7 @@ impl Plugin for PathfindingPlugin {
             .init_resource::<Departures>()
             .insert_resource(sync::TableLimit(self.table_limit))
             .insert_resource(plan::Planner::new(self.budget, self.lanes))
+            .insert_resource(plan::PathIndex::new(self.lanes))
             .add_plugins((sync::plugin, plan::plugin, motion::plugin))
             .configure_sets(self.schedule, (Sync, Plan, Move).chain())
             .add_systems(self.schedule, (sync::systems(), note_parents).chain().in_set(Sync))

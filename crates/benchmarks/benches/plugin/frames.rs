@@ -22,7 +22,10 @@ pub fn tilemap() {
         "Sync, in µs",
         "Tilemap | Idle | One `Changed` scan | An edit, over idle | Paths checked, of 1,000",
     );
-    for (side, has_rules) in [(128, true), (1024, true), (128, false), (1024, false)] {
+    for (side, has_rules) in [true, false]
+        .into_iter()
+        .flat_map(|has_rules| [128, 512, 1024].map(|side| (side, has_rules)))
+    {
         let (map, mut random) = (Map::town(side), Rng::with_seed(3));
         let mut scene = Scene::new(&map, has_rules);
         scene.add_systems(

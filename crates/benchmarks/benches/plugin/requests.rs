@@ -21,8 +21,9 @@ fn maps() -> Vec<Map> {
     maps::for_routes().into_iter().filter(is_wanted).collect()
 }
 
-fn quietest_burst(map: &Map) -> Vec<f64> {
+fn quietest_burst(map: &Map, mut between: impl FnMut()) -> Vec<f64> {
     let runs = (0..RUNS).map(|_| burst(&mut Scene::new(map, true), &trips(map, REQUESTS)));
+    let runs = runs.inspect(|_| between());
     runs.reduce(|best, run| best.iter().zip(run).map(|(a, b)| a.min(b)).collect())
         .unwrap_or_default()
 }
@@ -33,15 +34,17 @@ pub fn bursts() {
         "Map | Frames | Median frame (ms) | Worst over median | Total over the core's",
     );
     for map in maps() {
-        let (frames, mut grid, mut finder) =
-            (quietest_burst(&map), map.grid(Topology::default()), Pathfinder::new());
+        let (mut grid, mut finder) = (map.grid(Topology::default()), Pathfinder::new());
         grid.prepare();
         let queries: Vec<_> = trips(&map, REQUESTS)
             .into_iter()
             .map(|[start, goal]| RouteQuery::new(start, goal).straightened())
             .collect();
-        let core = [(); RUNS].map(|()| {
-            timed(|| queries.iter().map(|query| finder.find(&grid, query)).collect::<Vec<_>>()).1
+        let mut core = Vec::new();
+        // The two take turns, so that both meet the same noise.
+        let frames = quietest_burst(&map, || {
+            let all = || queries.iter().map(|query| finder.find(&grid, query)).collect::<Vec<_>>();
+            core.push(timed(all).1);
         });
         row(
             &map.name,
@@ -59,7 +62,7 @@ pub fn print_seconds(name: &str) {
     maps()
         .iter()
         .filter(|map| map.name == name)
-        .for_each(|map| println!("{}", quietest_burst(map).iter().sum::<f64>()));
+        .for_each(|map| println!("{}", quietest_burst(map, || ()).iter().sum::<f64>()));
 }
 
 /// A process has one thread pool, so each count gets a process.

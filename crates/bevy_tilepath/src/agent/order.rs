@@ -34,7 +34,7 @@ pub(crate) struct Agent {
     /// Whether its walker was moving at the last look.
     pub is_under_way: bool,
     /// The request that is being replaced.
-    replaced: Option<PathRequest>,
+    replaced: Option<Box<PathRequest>>,
 }
 
 /// The agents that want a plan, longest waiting first.
@@ -62,7 +62,7 @@ impl Agent {
 }
 
 pub(super) fn on_discard(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    let replaced = world.get::<PathRequest>(entity).cloned();
+    let replaced = world.get::<PathRequest>(entity).cloned().map(Box::new);
     if let Some(mut agent) = world.get_mut::<Agent>(entity) {
         agent.replaced = replaced;
     }
@@ -70,7 +70,7 @@ pub(super) fn on_discard(mut world: DeferredWorld, HookContext { entity, .. }: H
 
 pub(super) fn on_insert(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let replaced = world.get_mut::<Agent>(entity).and_then(|mut agent| agent.replaced.take());
-    if replaced.as_ref() == world.get::<PathRequest>(entity) {
+    if replaced.as_deref() == world.get::<PathRequest>(entity) {
         return;
     }
     end_order(&mut world, entity, PathStatus::Planning);

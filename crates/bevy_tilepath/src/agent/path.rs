@@ -19,6 +19,7 @@ pub struct Path {
 impl Path {
     /// The whole route as it was planned: its cost, its cells, and whether it is partial.
     /// [`NavGrid::position`](crate::NavGrid::position) gives the world position of a step's point.
+    #[inline]
     pub fn route(&self) -> &Route {
         self.follower.route()
     }
@@ -46,6 +47,12 @@ impl Path {
     /// Counts the next step as taken, and returns it. The last one ends the order.
     pub fn advance(&mut self) -> Option<Step> {
         self.follower.advance()
+    }
+
+    /// Changes when it is advanced or swapped for another, so a glide can tell that the game has done that.
+    #[inline]
+    pub(crate) fn stamp(&self) -> u16 {
+        (self.serial as u16).wrapping_mul(40_503).wrapping_add(self.follower.steps_taken() as u16)
     }
 
     /// Counts every step as taken, up to any that is cut.

@@ -1,7 +1,7 @@
 use bevy::prelude::*;
 use tilepath::Pace;
 
-use super::Agent;
+use super::{Agent, Glide};
 
 /// Moves an entity's `Transform` along its [`Path`](super::Path).
 ///
@@ -21,7 +21,7 @@ pub struct Walker {
     pub speed: f32,
     /// It stands still while this is true, and keeps its order.
     pub paused: bool,
-    slowed_by_cost: bool,
+    pub(crate) slowed_by_cost: bool,
     pub(crate) stops_at_links: bool,
     pub(crate) by_velocity: bool,
     pub(crate) has_finished_link: bool,
@@ -103,51 +103,13 @@ impl Motion {
         self.heading
     }
 
+    #[inline]
     pub(crate) fn with_velocity(self, velocity: Vec3) -> Self {
         Self { velocity, ..self.facing(velocity) }
     }
 
+    #[inline]
     pub(crate) fn facing(self, way: Vec3) -> Self {
         Self { heading: way.try_normalize().unwrap_or(self.heading), ..self }
-    }
-}
-
-/// The rest of the step in hand, as a plain straight move in the space of the walker's parent. Most frames
-/// of most walkers need no more than this.
-#[derive(Component, Clone, Copy, Debug, Default)]
-pub(crate) struct Glide {
-    /// Along `x`, and along `z` if the grid is on the ground or else `y`.
-    pub to: Vec2,
-    pub velocity: Vec2,
-    /// The seconds to go. It is 0 if the walker needs a full look, and infinite if it is at rest.
-    pub left: f32,
-    pub is_on_ground: bool,
-}
-
-impl Glide {
-    /// The two parts of a vector that lie along the floor.
-    #[inline]
-    pub fn across(&self, vector: Vec3) -> Vec2 {
-        if self.is_on_ground { vector.xz() } else { vector.xy() }
-    }
-
-    #[inline]
-    pub fn position(&self) -> Vec2 {
-        self.to - self.velocity * self.left
-    }
-
-    /// A translation moved to that position, at the height that it had.
-    #[inline]
-    pub fn placed(&self, translation: Vec3) -> Vec3 {
-        let Vec2 { x, y } = self.position();
-        if self.is_on_ground {
-            Vec3::new(x, translation.y, y)
-        } else {
-            Vec3::new(x, y, translation.z)
-        }
-    }
-
-    pub fn wake(&mut self) {
-        self.left = 0.0;
     }
 }

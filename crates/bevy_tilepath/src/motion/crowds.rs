@@ -7,7 +7,7 @@ use crate::{
     agent::*,
     grids::{NavGrid, NavGrids},
     map::OnFloor,
-    plan::{PathIndex, buckets_of},
+    plan::PathIndex,
 };
 
 #[derive(QueryData)]
@@ -92,20 +92,15 @@ impl CrowdedItem<'_, '_> {
                 nav.link_entity(link).map(|link| Notice::AtLink { link, to })
             }
             CrowdEvent::Rerouted { .. } => {
-                member.place.and_then(|place| nav.crowds.route(place.seat)).map(|(route, _)| {
-                    let follower = Follower::new(
-                        nav.grid(),
-                        route.clone(),
-                        nav.grid().topology().center(route.start()),
-                    );
-                    (member.is_at_link, self.agent.has_travelled) = (false, true);
-                    Notice::Found(Box::new(index.path(
-                        entity,
-                        nav.entity(),
-                        follower,
-                        &buckets_of(route),
-                    )))
-                })
+                let Some((route, _)) = member.place.and_then(|place| nav.crowds.route(place.seat))
+                else {
+                    return;
+                };
+                let start = nav.grid().topology().center(route.start());
+                let follower = Follower::new(nav.grid(), route.clone(), start);
+                (member.is_at_link, self.agent.has_travelled) = (false, true);
+                let path = index.for_crowds().path(entity, nav.entity(), follower);
+                return outbox.post_path(entity, &self.agent, Box::new(path));
             }
             // A new plan is due, and that decides.
             _ if self.agent.is_replanning() => None,

@@ -1,4 +1,4 @@
-//! A full look at a walker: at a cell's centre, and whenever something has changed.
+//! A full look at a walker: at a link or the end of its path, and whenever something has changed.
 
 use bevy::{ecs::query::QueryData, prelude::*};
 use tilepath::{Point, Stride};
@@ -6,7 +6,7 @@ use tilepath::{Point, Stride};
 use super::glide::Due;
 use crate::{
     agent::*,
-    grids::{Frame, NavGrid, NavGrids},
+    grids::{NavGrid, NavGrids},
     map::OnFloor,
 };
 
@@ -31,7 +31,6 @@ struct Scene<'a> {
 }
 
 pub(super) fn walk(
-    time: Res<Time>,
     grids: Res<NavGrids>,
     parents: Res<Parents>,
     mut due: ResMut<Due>,
@@ -40,7 +39,7 @@ pub(super) fn walk(
     mut walkers: Query<(Walking, Option<&mut Path>)>,
 ) {
     let (queue, outbox) = (&mut *queue, &mut *outbox);
-    for entity in due.0.drain(..) {
+    for (entity, seconds) in due.0.drain(..) {
         let Some((mut walking, path)) =
             walkers.get_mut(entity).ok().filter(|(walking, _)| parents.is_known(walking.parent))
         else {
@@ -51,8 +50,8 @@ pub(super) fn walk(
             .map(|path| path.grid)
             .or(walking.agent.grid)
             .and_then(|grid| grids.get(grid));
-        let scene = nav.map(|nav| Scene { nav, parents: &parents, seconds: time.delta_secs_f64() });
-        walking.glide.left = f32::INFINITY;
+        let scene = nav.map(|nav| Scene { nav, parents: &parents, seconds });
+        walking.glide.rest();
         let velocity = match (scene, path) {
             (Some(scene), Some(mut path)) => {
                 walking.follow(&scene, &mut path, outbox).unwrap_or_else(|| {
@@ -131,7 +130,14 @@ impl WalkingItem<'_, '_> {
         match stride {
             Some(Stride::Walking { to, seconds, .. }) if !walker.by_velocity => {
                 velocity = (to - position) * (1.0 / seconds);
-                self.glide_on(&frame, to + bulk, velocity, seconds);
+                let is_a_step = path
+                    .next_step()
+                    .is_some_and(|next| next.link().is_none() && next.point() == to);
+                let glide =
+                    Glide::new(&frame, to + bulk, velocity, seconds, is_a_step.then_some(&walker));
+                glide.inspect(|glide| glide.place(&mut self.transform.translation));
+                *self.glide = glide.unwrap_or_default();
+                self.glide.stamp = path.stamp();
             }
             Some(Stride::AtLink { link, .. }) => {
                 (self.agent.at_link, *self.status) = (Some(link), PathStatus::AtLink);
@@ -149,22 +155,6 @@ impl WalkingItem<'_, '_> {
         *self.motion.bypass_change_detection() =
             self.motion.facing(world.vector(heading).as_vec3());
         Some(world.vector(velocity).as_vec3())
-    }
-
-    fn glide_on(&mut self, frame: &Frame, to: Point, velocity: Point, seconds: f64) {
-        let Some(upright) = frame.upright_axis() else { return self.glide.wake() };
-        let mut glide =
-            Glide { left: (seconds as f32).min(f32::MAX), is_on_ground: upright == 1, ..default() };
-        (glide.to, glide.velocity) = (
-            glide.across(frame.position(to).as_vec3()),
-            glide.across(frame.vector(velocity).as_vec3()),
-        );
-        if glide.position().is_finite() {
-            (*self.glide, self.transform.translation) =
-                (glide, glide.placed(self.transform.translation));
-        } else {
-            self.glide.wake();
-        }
     }
 
     /// Takes a walker that has no path back to the centre of a cell. Returns its velocity.

@@ -24,9 +24,10 @@ impl Demand {
     pub fn count(
         &mut self,
         grids: &mut NavGrids,
-        Answer { job, work, result, used_field }: &Answer,
+        job: &Job,
+        Answer { work, result, used_field }: &Answer,
     ) {
-        let is_whole = result.as_ref().is_ok_and(|(follower, _)| !follower.route().is_partial());
+        let is_whole = result.as_ref().is_ok_and(|path| !path.route().is_partial());
         let Some(nav) =
             grids.grids.get_mut(&job.grid).filter(|_| job.can_share && is_whole && !used_field)
         else {

@@ -1,19 +1,21 @@
 //! Spends a frame's budget: first on tables, then on the queue, then on tables again.
 
 use bevy::{diagnostic::Diagnostics, ecs::system::SystemParam, prelude::*};
-use tilepath::{Budget, ProfileId};
+use tilepath::{Budget, ProfileId, RouteError};
 
 use super::{
     PathIndex,
     fields::{self, Demand},
     gauges,
-    lanes::{self, Answer, Lane},
+    lanes::{self, Lane},
     resolve::{Job, Mover, Places, Setback},
 };
 use crate::{agent::*, grids::NavGrids};
 
 /// What a search is first taken to cost.
 const FIRST_GUESS: u64 = 500;
+/// No job is put behind a search that has had this many times the mean work.
+const LONG: u64 = 8;
 /// The work of looking at a request that needs no search.
 const REFUSAL: u64 = 60;
 
@@ -79,6 +81,7 @@ pub(super) fn plan(mut planner: ResMut<Planner>, mut desk: Desk, mut diagnostics
         // Even a budget that is too small for anything else moves the searches on.
         lanes::run(
             &mut planner.lanes,
+            desk.index.for_lanes(),
             &desk.grids,
             budget.left().max(1),
             if is_long { u64::MAX } else { jobs * planner.mean_work },
@@ -128,13 +131,12 @@ impl Planner {
                         .get(job.entity)
                         .is_ok_and(|(_, agent, ..)| agent.order == job.order)
             };
-            lane.suspended =
-                lane.suspended.filter(|_| lane.jobs.front().is_some_and(|(_, job)| is_wanted(job)));
+            lane.suspended = lane.suspended.filter(|_| lane.jobs.front().is_some_and(is_wanted));
             // A job that was not begun is set up again, since its agent may have moved.
             returned.extend(
                 lane.jobs
                     .drain(usize::from(lane.suspended.is_some())..)
-                    .map(|(place, job)| (place, job.entity)),
+                    .map(|job| (job.place, job.entity)),
             );
         }
         returned.sort_unstable();
@@ -170,19 +172,21 @@ impl Planner {
         budget: &mut Budget,
         for_fields: &mut Budget,
     ) -> bool {
-        let wanted =
-            (budget.left() / self.mean_work / self.lanes.len() as u64).clamp(1, 1 << 16) as usize;
+        // With a few to spare, every lane uses up its quota, and all end together.
+        let expected = budget.left() / self.mean_work / self.lanes.len() as u64;
+        let wanted = (expected + expected / 4).clamp(1, 1 << 16) as usize;
+        let long = LONG * self.mean_work;
+        let has_room =
+            |lane: &Lane| lane.jobs.len() < wanted && lane.suspended.is_none_or(|work| work < long);
         let mut turn = 0;
-        while !budget.is_spent()
-            && self.lanes.iter().any(|lane| lane.jobs.len() < wanted && lane.suspended.is_none())
-        {
+        while !budget.is_spent() && self.lanes.iter().any(has_room) {
             turn = (turn + 1) % self.lanes.len();
             let lane = (turn + self.lanes.len() - 1) % self.lanes.len();
-            if self.lanes[lane].jobs.len() >= wanted || self.lanes[lane].suspended.is_some() {
+            if !has_room(&self.lanes[lane]) {
                 continue;
             }
             let Some(entity) = desk.queue.0.pop_front() else { break };
-            let Some(job) = desk.job(entity, &mut self.mapless) else {
+            let Some(job) = desk.job(entity, self.places_given, &mut self.mapless) else {
                 budget.spend(REFUSAL);
                 continue;
             };
@@ -190,28 +194,31 @@ impl Planner {
             fields::freshen(&mut desk.grids, &job, for_fields);
             budget.spend(for_fields.spent() - before);
             self.places_given += 1;
-            self.lanes[lane].jobs.push_back((self.places_given, job));
+            self.lanes[lane].jobs.push_back(job);
         }
         self.lanes.iter().any(|lane| !lane.jobs.is_empty())
     }
 
     /// Delivers the lanes' answers in the order of the queue, and returns how many there were.
     fn collect(&mut self, desk: &mut Desk) -> usize {
-        let mut answers: Vec<_> =
-            self.lanes.iter_mut().flat_map(|lane| lane.answers.drain(..)).collect();
-        answers.sort_by_cached_key(|(place, _)| *place);
-        let count = answers.len();
-        for (_, answer) in answers {
+        let mut count = 0;
+        let first_place = |lane: &&mut Lane| lane.jobs.front().map(|job| job.place);
+        while let Some(lane) =
+            self.lanes.iter_mut().filter(|lane| !lane.answers.is_empty()).min_by_key(first_place)
+            && let (Some(job), Some(answer)) = (lane.jobs.front(), lane.answers.pop_front())
+        {
             self.mean_work = (self.mean_work * 31 + answer.work.min(self.budget)).div_ceil(32);
-            self.demand.count(&mut desk.grids, &answer);
-            desk.deliver(answer);
+            self.demand.count(&mut desk.grids, job, &answer);
+            desk.deliver(job, answer.result);
+            lane.jobs.pop_front();
+            count += 1;
         }
         count
     }
 
     /// An agent whose search runs on into the next frame stands still, so that its start stays true.
     fn halt_the_suspended(&self, desk: &mut Desk) {
-        for (_, job) in self
+        for job in self
             .lanes
             .iter()
             .filter(|lane| lane.suspended.is_some())
@@ -226,7 +233,7 @@ impl Planner {
 
 impl Desk<'_, '_> {
     /// The search for an agent from the queue. If there is none to run, the agent is told why.
-    fn job(&mut self, entity: Entity, mapless: &mut Vec<Entity>) -> Option<Job> {
+    fn job(&mut self, entity: Entity, place: u64, mapless: &mut Vec<Entity>) -> Option<Job> {
         let (mover, mut agent, request, path, member) = self.agents.get_mut(entity).ok()?;
         agent.wants_plan = false;
         let request = request?;
@@ -247,6 +254,7 @@ impl Desk<'_, '_> {
             agent.followed = request.goal.follows_entity(entity).then(|| goal.clone());
             let query = request.query(start, goal, profile);
             Ok(Job {
+                place,
                 entity,
                 order: agent.order,
                 grid,
@@ -279,7 +287,7 @@ impl Desk<'_, '_> {
         job.ok()
     }
 
-    fn deliver(&mut self, Answer { job, result, .. }: Answer) {
+    fn deliver(&mut self, job: &Job, result: Result<Box<Path>, RouteError>) {
         let Ok((_, mut agent, _, _, mut member)) = self.agents.get_mut(job.entity) else { return };
         agent.is_searching = false;
         if agent.wants_plan {
@@ -288,8 +296,8 @@ impl Desk<'_, '_> {
         if agent.order != job.order {
             return;
         }
-        let (follower, buckets) = match result {
-            Ok(found) => found,
+        let path = match result {
+            Ok(path) => path,
             // What it failed at is no longer what the agent wants.
             Err(_) if agent.wants_plan => return,
             Err(error) => {
@@ -302,7 +310,7 @@ impl Desk<'_, '_> {
                 );
             }
         };
-        let route = follower.route();
+        let route = path.route();
         agent.has_travelled |= route.step_count() > 0;
         agent.at_link = agent
             .at_link
@@ -323,7 +331,6 @@ impl Desk<'_, '_> {
         } else {
             self.outbox.enter(job.entity, &mut agent, route.start());
         }
-        let path = self.index.path(job.entity, job.grid, follower, &buckets);
-        self.outbox.post(job.entity, &agent, Notice::Found(Box::new(path)));
+        self.outbox.post_path(job.entity, &agent, path);
     }
 }

@@ -135,6 +135,8 @@ impl Places<'_, '_> {
 /// One search to run.
 #[derive(Debug)]
 pub(super) struct Job {
+    /// Its place in the queue.
+    pub place: u64,
     pub entity: Entity,
     pub order: u32,
     pub grid: Entity,
