@@ -109,3 +109,13 @@ fn agents_with_one_goal_share_a_field_and_still_get_the_cheapest_paths() {
         assert_near(game.costs(agent)[0], cheapest(start, cell(5, 5), cost).unwrap());
     }
 }
+
+#[test]
+fn the_least_and_the_greatest_budget_both_answer() {
+    for budget in [0, u64::MAX] {
+        let mut game = Game::with(PathfindingPlugin::default().budget(budget).lanes(1));
+        rough(&mut game);
+        let agent = game.spawn((at(cell(0, 0)), PathRequest::to(cell(40, 40))));
+        game.until(|game| game.has::<Path>(agent));
+    }
+}

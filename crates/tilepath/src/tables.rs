@@ -157,9 +157,11 @@ impl Tables {
             self.corners = None;
         }
         let needed = Leads::bytes_for(&self.view);
-        if jumps.is_none_or(|jumps| !jumps.is_sparse(&self.view)) {
+        // The gap between sparse and dense keeps a door from having them made again and again.
+        let is_wanted = jumps.is_some_and(|jumps| jumps.is_sparse(&self.view));
+        if jumps.is_none_or(|jumps| jumps.is_dense(&self.view)) {
             self.leads = None;
-        } else if self.leads.is_none() && needed <= room {
+        } else if self.leads.is_none() && is_wanted && needed <= room {
             self.leads = Some(Box::new(Leads::new(&self.view)));
             room -= needed;
         }
@@ -193,6 +195,11 @@ impl Tables {
                 .as_mut()
                 .zip(landmarks.as_ref())
                 .is_none_or(|(corners, landmarks)| corners.copy_heights(landmarks, budget))
+    }
+
+    /// Drops the tables that only [`Self::prepare`] builds.
+    pub fn unprepare(&mut self) {
+        (self.corners, self.landmarks, self.leads) = (None, None, None);
     }
 
     /// The bytes of the tables that only [`Self::prepare`] builds.

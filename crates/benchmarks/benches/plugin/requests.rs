@@ -1,8 +1,8 @@
 //! Many requests in one frame.
 
-use std::process::Command;
+use std::{hint::black_box, process::Command};
 
-use tilepath::{Pathfinder, RouteQuery, Topology};
+use tilepath::{Cell, Grid, Pathfinder, RouteQuery, Topology};
 use tilepath_benchmarks::{
     maps::{self, Map},
     report::*,
@@ -28,18 +28,39 @@ fn quietest_burst(map: &Map, mut between: impl FnMut()) -> Vec<f64> {
         .unwrap_or_default()
 }
 
+/// A prepared grid, and the queries that the plugin makes of a burst.
+fn for_the_core(map: &Map) -> (Grid, Vec<RouteQuery>) {
+    let mut grid = map.grid(Topology::default());
+    grid.prepare();
+    let query = |[start, goal]: [Cell; 2]| RouteQuery::new(start, goal).straightened();
+    (grid, trips(map, REQUESTS).into_iter().map(query).collect())
+}
+
+/// What the machine allows: the gain of two threads that share nothing and never wait.
+fn plain_gain(map: &Map) -> f64 {
+    let (grid, queries) = for_the_core(map);
+    let answer = |share: &[RouteQuery]| {
+        let mut finder = Pathfinder::new();
+        share.iter().for_each(|query| _ = black_box(finder.find(&grid, query)));
+    };
+    let (first, second) = queries.split_at(REQUESTS / 2);
+    let side_by_side = || {
+        std::thread::scope(|scope| {
+            scope.spawn(|| answer(first));
+            answer(second);
+        });
+    };
+    let runs = [(); RUNS].map(|()| [timed(|| answer(&queries)).1, timed(side_by_side).1]);
+    least(&runs.map(|run| run[0])) / least(&runs.map(|run| run[1]))
+}
+
 pub fn bursts() {
     table(
         "10,000 requests, one thread",
         "Map | Frames | Median frame (ms) | Worst over median | Total over the core's",
     );
     for map in maps() {
-        let (mut grid, mut finder) = (map.grid(Topology::default()), Pathfinder::new());
-        grid.prepare();
-        let queries: Vec<_> = trips(&map, REQUESTS)
-            .into_iter()
-            .map(|[start, goal]| RouteQuery::new(start, goal).straightened())
-            .collect();
+        let ((grid, queries), mut finder) = (for_the_core(&map), Pathfinder::new());
         let mut core = Vec::new();
         // The two take turns, so that both meet the same noise.
         let frames = quietest_burst(&map, || {
@@ -65,11 +86,14 @@ pub fn print_seconds(name: &str) {
         .for_each(|map| println!("{}", quietest_burst(map, || ()).iter().sum::<f64>()));
 }
 
-/// A process has one thread pool, so each count gets a process.
+/// A process has one thread pool, so each count gets a process. They take turns, against the noise.
 pub fn threads() {
-    table("The same on two threads", "Map | Times as fast as one");
+    table(
+        "The same on two threads",
+        "Map | Times as fast as one | The core alone on two plain threads",
+    );
     for map in maps() {
-        let [one, two] = [1, 2].map(|threads| {
+        let [one, two, one_again, two_again] = [1, 2, 1, 2].map(|threads| {
             let mut run = Command::new(std::env::current_exe().expect("the benchmark has a path"));
             let output = run
                 .args([format!("--burst={}", map.name), format!("--threads={threads}")])
@@ -80,6 +104,6 @@ pub fn threads() {
                 .parse::<f64>()
                 .expect("it prints its seconds")
         });
-        row(&map.name, &[one / two]);
+        row(&map.name, &[one.min(one_again) / two.min(two_again), plain_gain(&map)]);
     }
 }

@@ -105,7 +105,7 @@ impl Table<'_> {
             if glide.left > least_left && glide.carry(&mut transform.translation, seconds) {
                 *changed = now;
             } else {
-                (others[count % BATCH], count) = (at as u8, count + 1);
+                (others[count % BATCH], count) = (at as u16, count + 1);
             }
         }
         for row in others[..count].iter().map(|&at| rows.start + usize::from(at)) {

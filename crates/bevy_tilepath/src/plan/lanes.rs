@@ -46,7 +46,7 @@ impl Lane {
             let (grid, cells) = (nav.grid(), nav.grid().area().cell_count());
             if cells > self.room {
                 self.room = cells;
-                budget.spend((cells / CELLS_PER_STEP).min(budget.left() * 3 / 4));
+                budget.spend((cells / CELLS_PER_STEP).min(budget.left() / 4 * 3));
             }
             let before = budget.spent();
             let shared = nav.fields.iter().find(|shared| job.can_use(shared));

@@ -90,7 +90,7 @@ impl Grid {
         if core::mem::replace(&mut self.table_limit, bytes) != bytes {
             self.journal = Journal::default();
             for (_, tables) in self.profiles.iter_mut() {
-                (tables.corners, tables.landmarks) = (None, None);
+                tables.unprepare();
             }
         }
     }

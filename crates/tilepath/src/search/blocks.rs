@@ -144,7 +144,7 @@ impl ByBlocks<'_> {
             return Err(TooDear);
         }
         block.sides[FACING] = *side;
-        let (dir, is_upright) = (Dir::new(2 * FACING as u8), FACING % 2 == 0);
+        let (dir, is_upright) = (Dir::new(2 * FACING as u8), FACING.is_multiple_of(2));
         let (origin, inset) = (block.origin, if FACING < 2 { PITCH } else { 0 });
         let first = origin.moved(dir, inset);
         let key = if let Some((guide, corner)) = guide {

@@ -54,8 +54,8 @@ pub(super) struct CornersUsed {
 }
 
 impl Job<'_> {
-    /// Whether a lone target lies not far off in a free line over the cheapest ground, which no route can beat. If so,
-    /// that line is left in `route`.
+    /// Whether a lone target lies not far off in a free line over the cheapest ground, which no route can
+    /// beat. If so, that line is left in `route`.
     pub fn goes_straight(
         self,
         starts: &Starts,

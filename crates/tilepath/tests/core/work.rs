@@ -159,7 +159,7 @@ fn tables_keep_under_their_limit() {
     let (mut grid, query) = switchbacks(EIGHT_WAY, false);
     grid.add_profile(Profile::new().size(2)).unwrap();
     let (bare, cost) = (grid.memory_usage(), counted(&grid, &query).0.unwrap().cost());
-    for limit in [0, 100_000, 1_700_000] {
+    for limit in [100_000, 1_700_000, 0] {
         grid.set_table_limit(limit);
         grid.prepare();
         assert!(
