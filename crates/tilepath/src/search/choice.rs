@@ -12,7 +12,7 @@ use crate::{
     budget::Budget,
     cost::Cost,
     route::RouteBuilder,
-    space::{Line, Slot, Topology},
+    space::{Fan, Line, Slot, Topology},
 };
 
 /// A goal this few steps away is near.
@@ -140,7 +140,9 @@ impl Job<'_> {
             Engine::Jumps { .. } => view.is_uniform() && !view.has_edges,
             Engine::Blocks => true,
         };
+        // Four-way routes there and back take different sides, which keeps crowds from meeting head on.
         state.is_backward = can_turn
+            && view.rule.fan != Fan::Four
             && self.is_tuned()
             && aim == Aim::Goal
             && view.hops.all().is_empty()
