@@ -5,7 +5,7 @@ mod plane;
 mod slab;
 
 pub(crate) use frontier::Frontier;
-pub(crate) use plane::{BitPlane, Plane};
+pub(crate) use plane::{BitPlane, Plane, next_set_bit};
 pub(crate) use slab::{Handle, Slab};
 
 /// No result may depend on the order of these, which differs between 32-bit and 64-bit targets.

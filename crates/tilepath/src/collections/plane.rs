@@ -42,6 +42,18 @@ impl<T: Copy + Default + PartialEq> Plane<T> {
     }
 }
 
+/// The first set bit after `bit`, among words that are read by their index. There must be one.
+#[inline(always)]
+pub(crate) fn next_set_bit(bit: usize, word: impl Fn(usize) -> u64) -> usize {
+    let mut at = (bit + 1) / 64;
+    let mut bits = word(at) & (u64::MAX << ((bit + 1) % 64));
+    while bits == 0 {
+        at += 1;
+        bits = word(at);
+    }
+    at * 64 + bits.trailing_zeros() as usize
+}
+
 /// A [`Plane`] of flags, a bit each.
 #[derive(Clone, Debug)]
 pub(crate) struct BitPlane(Plane<u64>);

@@ -97,7 +97,7 @@ impl Ground<'_> {
     }
 }
 
-/// The same where each direction is one offset, and the query has no cells of its own.
+/// [`Ground::is_walkable`] where each direction is one offset, and the query has no cells of its own.
 #[inline]
 fn is_plainly_walkable(
     view: &View,

@@ -170,8 +170,7 @@ impl ByJumps<'_> {
             if is_labelled && entry.label != state.labels.label(entry.node) {
                 continue;
             }
-            let slot =
-                corner.map_or_else(|| Slot(entry.node - self.first_cell), |corner| corner.slot);
+            let slot = self.slot_of(entry.node);
             let parent = Parent { index, cost: state.labels.cost(entry.label) };
             watch.closed(slot);
             let Some(corner) = corner.filter(|corner| corner.is_stored()) else {

@@ -15,6 +15,7 @@ use crate::{cost::Cost, grid::Grid, movement::Ground, space::Slot, tables::Table
 
 /// Buckets are this many bits of cost wide: about a fourteenth of a step.
 const BUCKET_SHIFT: u32 = 10;
+
 /// What a run is looking for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Aim {

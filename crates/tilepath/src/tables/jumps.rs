@@ -5,7 +5,7 @@ use alloc::{vec, vec::Vec};
 
 use super::Marks;
 use crate::{
-    collections::heap_bytes,
+    collections::{heap_bytes, next_set_bit},
     cost::Cost,
     movement::{Footing, View},
     space::{Dir, Dirs, Fan, Slot, Spot},
@@ -270,12 +270,6 @@ impl JumpRows {
 
 #[inline(always)]
 fn run(plane: &[Word], from: usize) -> (u32, bool) {
-    let mut at = (from + 1) / 64;
-    let mut stops = plane[at].stops & (u64::MAX << ((from + 1) % 64));
-    while stops == 0 {
-        at += 1;
-        stops = plane[at].stops;
-    }
-    let bit = stops.trailing_zeros();
-    ((at * 64 + bit as usize - from) as u32, plane[at].turns >> bit & 1 == 1)
+    let stop = next_set_bit(from, |at| plane[at].stops);
+    ((stop - from) as u32, plane[stop / 64].turns >> (stop % 64) & 1 == 1)
 }

@@ -8,7 +8,7 @@ use alloc::{vec, vec::Vec};
 use super::JumpRows;
 use crate::{
     budget::Budget,
-    collections::heap_bytes,
+    collections::{heap_bytes, next_set_bit},
     movement::{Change, View},
     space::{Dir, Slot, Spot},
 };
@@ -47,13 +47,7 @@ impl Marks {
     /// The steps from a cell to the next marked one. The first of them must be legal.
     #[inline(always)]
     pub fn steps_from(&self, bit: usize) -> u32 {
-        let mut at = (bit + 1) / 64;
-        let mut marks = self.words[at] & (u64::MAX << ((bit + 1) % 64));
-        while marks == 0 {
-            at += 1;
-            marks = self.words[at];
-        }
-        (at * 64 + marks.trailing_zeros() as usize - bit) as u32
+        (next_set_bit(bit, |at| self.words[at]) - bit) as u32
     }
 
     #[inline(always)]
