@@ -8,6 +8,7 @@ mod profiles;
 mod resize;
 mod resizing;
 mod scrap;
+mod sharing;
 mod steps;
 
 use alloc::boxed::Box;

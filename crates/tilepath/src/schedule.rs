@@ -216,9 +216,8 @@ impl<K: Clone + Eq + Hash> Scheduler<K> {
     fn keep_tables(&self, grid: &mut Grid, budget: &mut Budget) {
         // A grid that nobody has asked anything of yet is most likely for the default mover.
         let is_unasked = self.in_use.is_empty() && grid.profiles().count() == 1;
-        for profile in self.in_use.iter().copied().chain(is_unasked.then(ProfileId::default)) {
-            _ = grid.prepare_some(profile, budget);
-        }
+        let default = [ProfileId::default()];
+        _ = grid.prepare_some_of(if is_unasked { &default } else { &self.in_use }, budget);
     }
 
     fn search(

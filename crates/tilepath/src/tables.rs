@@ -162,6 +162,12 @@ impl Tables {
         self.regions.allocate_some(&self.view, budget)
     }
 
+    /// Brings those up to date and builds no others, for a profile that borrows the rest.
+    pub fn prepare_basics(&mut self, budget: &mut Budget) -> Poll<()> {
+        ready!(self.pass(Pass::Mend(budget), 0));
+        self.pass(Pass::Improve(budget), 0)
+    }
+
     /// Builds and mends tables, taking no more than `room` new bytes.
     pub fn prepare(&mut self, room: usize, budget: &mut Budget) -> Poll<()> {
         ready!(self.build_basics(budget));

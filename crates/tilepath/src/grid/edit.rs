@@ -148,6 +148,7 @@ impl Grid {
     /// Tells all that is derived from the map of an edit.
     pub(super) fn spread(&mut self, edit: Edit) {
         self.profiles.iter_mut().for_each(|(_, tables)| tables.edited(&self.source, edit));
+        self.review_sharing(edit);
         if let Some(resizing) = &mut self.resizing {
             resizing.edited(&self.source, edit);
         }

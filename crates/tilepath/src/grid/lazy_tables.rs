@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 use core::task::{Poll, ready};
 
+use super::sharing::Sharing;
 use crate::{
     budget::Budget,
     collections::Lazy,
@@ -25,6 +26,7 @@ enum Derivation {
 #[derive(Clone, Debug)]
 pub(crate) struct LazyTables {
     pub profile: Profile,
+    pub(super) sharing: Sharing,
     derivation: Derivation,
     /// Made by a call that could not wait. Edits keep it up to date until the derivation takes its place.
     stand_in: Lazy<Tables>,
@@ -32,7 +34,12 @@ pub(crate) struct LazyTables {
 
 impl LazyTables {
     pub fn underived(profile: Profile) -> Self {
-        Self { profile, derivation: Derivation::Unstarted, stand_in: Lazy::default() }
+        Self {
+            profile,
+            sharing: Sharing::default(),
+            derivation: Derivation::Unstarted,
+            stand_in: Lazy::default(),
+        }
     }
 
     pub fn derived(tables: Tables) -> Self {
@@ -63,6 +70,7 @@ impl LazyTables {
 
     /// Leaves the profile underived, and hands over its tables if the derivation was done.
     pub fn take(&mut self) -> Option<Tables> {
+        self.sharing = Sharing::default();
         self.stand_in = Lazy::default();
         match core::mem::replace(&mut self.derivation, Derivation::Unstarted) {
             Derivation::Done(tables) => Some(*tables),

@@ -1,4 +1,4 @@
-use alloc::vec::Vec;
+use alloc::{collections::BTreeSet, vec::Vec};
 use core::task::{Poll, ready};
 
 use super::{Grid, LazyTables};
@@ -42,6 +42,7 @@ impl Grid {
             return Err(GridError::DefaultProfile);
         }
         let mut removed = self.profiles.remove(id.0).ok_or(GridError::UnknownProfile)?;
+        self.part_where(|_, _, partner| partner == id.0);
         self.scrap.add(removed.take().filter(|_| self.is_budgeted));
         Ok(())
     }
@@ -87,18 +88,42 @@ impl Grid {
     /// The first call takes about as long as ten floods of the map, and 35 to 45 bytes a cell for each
     /// profile. On weighted or cluttered ground it takes several times as long, and up to 128 bytes a cell
     /// and half a megabyte. A call after a few edits mends only what they touched.
+    ///
+    /// Profiles that the map cannot tell apart share one set of tables, for as long as that is so. Such are two
+    /// that differ only in keys that open nothing, or in terrain that no cell has.
     pub fn prepare(&mut self) {
-        for id in self.profiles().map(|(id, _)| id).collect::<Vec<_>>() {
-            _ = self.prepare_one(id, &mut Budget::unlimited());
-        }
+        let all: Vec<_> = self.profiles().map(|(id, _)| id).collect();
+        _ = self.prepare_with_lenders(&all, &mut Budget::unlimited());
     }
 
     /// Does a slice of [`Self::prepare`] for one profile, and says whether that profile is up to date.
     /// It [derives](Self::derive_some) the profile first. Queries and edits between slices are fine. An
     /// unknown profile has nothing to do.
     pub fn prepare_some(&mut self, profile: ProfileId, budget: &mut Budget) -> Poll<()> {
+        self.prepare_some_of(&[profile], budget)
+    }
+
+    /// The same for several profiles.
+    pub(crate) fn prepare_some_of(
+        &mut self,
+        profiles: &[ProfileId],
+        budget: &mut Budget,
+    ) -> Poll<()> {
         self.is_budgeted = true;
-        self.prepare_one(profile, budget)
+        self.prepare_with_lenders(profiles, budget)
+    }
+
+    /// Each gets one turn, however many borrow from it, since its tables count turns to tell how still the map is.
+    fn prepare_with_lenders(&mut self, profiles: &[ProfileId], budget: &mut Budget) -> Poll<()> {
+        let mut is_done = true;
+        for &profile in profiles {
+            is_done &= self.prepare_one(profile, budget).is_ready();
+        }
+        let lenders = profiles.iter().map(|&profile| self.lender_of(profile));
+        for lender in lenders.filter(|it| !profiles.contains(it)).collect::<BTreeSet<_>>() {
+            is_done &= self.prepare_one(lender, budget).is_ready();
+        }
+        if is_done { Poll::Ready(()) } else { Poll::Pending }
     }
 
     fn prepare_one(&mut self, profile: ProfileId, budget: &mut Budget) -> Poll<()> {
@@ -107,8 +132,14 @@ impl Grid {
         let room = self.table_limit.saturating_sub(derived.map(Tables::prepared_bytes).sum());
         let Some(tables) = self.profiles.get_mut(profile.0) else { return Poll::Ready(()) };
         ready!(tables.derive_some(&self.source, budget));
-        let tables = tables.get_mut().expect("it has just been derived");
-        ready!(tables.prepare(room, budget));
+        ready!(self.seek_lender(profile.0, budget));
+        let is_borrowing = self.lender_of(profile) != profile;
+        let tables = self.profiles[profile.0].get_mut().expect("it has just been derived");
+        ready!(if is_borrowing {
+            tables.prepare_basics(budget)
+        } else {
+            tables.prepare(room, budget)
+        });
         released
     }
 

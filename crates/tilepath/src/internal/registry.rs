@@ -45,6 +45,9 @@ impl Registry {
             grid.relink(LinkId(handle), link, None);
         }
 
+        grid.part_where(|grid, _, partner| {
+            self.profiles.get(partner) != Some(&grid.profiles[partner].profile)
+        });
         let mut old = core::mem::take(&mut grid.profiles);
         grid.profiles = self.profiles.map(|profile| {
             let same = old.iter().find(|(_, tables)| tables.profile == *profile).map(|(id, _)| id);

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     budget::{Budget, with_at_least},
     grid::Grid,
-    map::Revision,
+    map::{ProfileId, Revision},
     movement::{GameRule, Ground, Overlay},
     route::{Finisher, Order, Outline, Route, RouteBuilder},
     space::Cell,
@@ -56,6 +56,8 @@ pub(super) struct Driver {
     route: RouteBuilder,
     finisher: Finisher,
     revision: Revision,
+    /// Whose tables the last slice read.
+    lender: ProfileId,
     restarts: u32,
     /// Whether a run used up its frontier without finding a target.
     pub ran_dry: bool,
@@ -87,7 +89,8 @@ impl Driver {
         watch: &mut impl Watch,
     ) -> Poll<Result<Route, RouteError>> {
         let tables = grid.tables(query.profile).ok_or(RouteError::UnknownProfile)?;
-        let call = Call { grid, tables, query, toll, lent_rule };
+        let aids = grid.borrowed_tables(query.profile).unwrap_or(tables);
+        let call = Call { grid, tables, aids, query, toll, lent_rule };
         let mut debt = 0;
         if matches!(self.phase, Phase::Unstarted) {
             self.begin(call)?;
@@ -95,6 +98,7 @@ impl Driver {
             self.wake(call, &mut debt)?;
         }
         self.revision = grid.revision();
+        self.lender = grid.lender_of(query.profile);
         let result = self.go_on(call, budget, watch);
         // Waking is paid for last, so that it cannot use up every slice of a small budget.
         budget.spend(debt);
@@ -108,10 +112,10 @@ impl Driver {
 
     #[inline]
     fn begin(&mut self, call: Call) -> Result<(), RouteError> {
-        let Call { tables, query, .. } = call;
+        let Call { tables, aids, query, .. } = call;
         let goal = query.goal.first_cell()?;
         query.check(&tables.view)?;
-        [query.start, goal].into_iter().for_each(|end| tables.prefetch(end));
+        [query.start, goal].into_iter().for_each(|end| aids.prefetch(end));
         self.ends.begin(call);
         self.phase = Phase::Laying;
         Ok(())
@@ -123,7 +127,8 @@ impl Driver {
         let is_edited = grid.revision() != self.revision;
         let can_go_on = match &mut self.phase {
             Phase::Running(run) | Phase::Tracing(run, ..) => {
-                self.runner.wake(run, &self.ends.inputs(call), is_edited, debt)
+                self.lender == grid.lender_of(query.profile)
+                    && self.runner.wake(run, &self.ends.inputs(call), is_edited, debt)
             }
             _ => !is_edited,
         };

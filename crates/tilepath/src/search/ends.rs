@@ -21,6 +21,8 @@ use crate::{
 pub(super) struct Call<'a> {
     pub grid: &'a Grid,
     pub tables: &'a Tables,
+    /// The tables that engines read: the profile's own, or those that it borrows.
+    pub aids: &'a Tables,
     pub query: &'a RouteQuery,
     pub toll: Option<&'a dyn Toll>,
     pub lent_rule: Option<&'a GameRule<'a>>,
@@ -72,7 +74,7 @@ impl Ends {
             query: call.query,
             toll: call.toll,
             map: self.map(call),
-            tables: call.tables,
+            tables: call.aids,
             journal: &call.grid.journal,
             seeds: &self.starts.seeds,
             targets: &self.targets,

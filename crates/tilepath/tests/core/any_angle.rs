@@ -6,7 +6,8 @@ use crate::{
     ascii::{EIGHT_WAY, Map},
     oracle::{Mover, World},
     question::Question,
-    random::{Mix, RULES, Scene, for_seeds},
+    random::{Mix, RULES, Scene},
+    seeds::for_seeds,
 };
 
 /// How near the centre of the mover comes to a closed cell or a fenced edge, on the way between two points.

@@ -8,7 +8,8 @@ use crate::{
     ascii::{EIGHT_WAY, FOUR_WAY, Map, cells},
     oracle::close,
     question::Question,
-    random::{Scene, for_seeds},
+    random::Scene,
+    seeds::for_seeds,
 };
 
 #[test]

@@ -4,8 +4,9 @@ use tilepath::*;
 
 use crate::{
     ascii::EIGHT_WAY,
-    random::{Mix, RULES, Scene, for_seeds},
+    random::{Mix, RULES, Scene},
     routes::ask_between_edits,
+    seeds::for_seeds,
 };
 
 #[test]

@@ -5,7 +5,8 @@ use tilepath::*;
 use crate::{
     ascii::{EIGHT_WAY, FOUR_WAY, Map},
     question::Question,
-    random::{RULES, Scene, for_seeds},
+    random::{RULES, Scene},
+    seeds::for_seeds,
 };
 
 const ROCK: Terrain = Terrain(4);

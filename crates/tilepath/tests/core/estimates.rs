@@ -8,7 +8,7 @@ use tilepath::*;
 use crate::{
     ascii::{EIGHT_WAY, FOUR_WAY},
     oracle::close,
-    random::for_seeds,
+    seeds::for_seeds,
 };
 
 const TOPOLOGIES: [Topology; 4] = [

@@ -5,7 +5,8 @@ use tilepath::*;
 use crate::{
     ascii::{EIGHT_WAY, FOUR_WAY, Map},
     oracle::{Mover, close},
-    random::{Aim, Mix, Scene, any_topology, for_seeds},
+    random::{Aim, Mix, Scene, any_topology},
+    seeds::for_seeds,
 };
 
 fn assert_field_is_right(scene: &mut Scene, mover: &Mover, aim: &Aim, field: &Field) {

@@ -16,7 +16,8 @@ use tilepath::*;
 use self::run::{End, RADIUS, Run, unit};
 use crate::{
     ascii::{EIGHT_WAY, Map},
-    random::{Scene, for_seeds},
+    random::Scene,
+    seeds::for_seeds,
 };
 
 #[test]

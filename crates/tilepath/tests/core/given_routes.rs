@@ -6,7 +6,8 @@ use crate::{
     ascii::{EIGHT_WAY, FOUR_WAY, Map, cells},
     oracle::close,
     question::Question,
-    random::{Scene, for_seeds},
+    random::Scene,
+    seeds::for_seeds,
 };
 
 /// A random query, perhaps at any angle, and its route if it has one.

@@ -9,7 +9,8 @@ use crate::{
     oracle::close,
     parts::Part,
     question::Question,
-    random::{Aim, Scene, for_seeds},
+    random::{Aim, Scene},
+    seeds::for_seeds,
     work::counted,
 };
 

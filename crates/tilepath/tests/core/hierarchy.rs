@@ -9,7 +9,8 @@ use crate::{
     ascii::EIGHT_WAY,
     oracle::{Mover, close},
     question::Question,
-    random::{HEXES, Mix, RULES, Scene, StepMix, any_topology, for_seeds},
+    random::{HEXES, Mix, RULES, Scene, StepMix, any_topology},
+    seeds::for_seeds,
     tiers::{Engines, in_slices},
     work::counted,
 };

@@ -7,7 +7,8 @@ use tilepath::*;
 use crate::{
     ascii::EIGHT_WAY,
     question::Question,
-    random::{Mix, Scene, any_topology, for_seeds},
+    random::{Mix, Scene, any_topology},
+    seeds::for_seeds,
     work::{counted, switchbacks},
 };
 

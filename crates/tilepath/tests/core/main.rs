@@ -32,6 +32,8 @@ mod saving;
 #[cfg(feature = "serde")]
 mod saving_routes;
 mod scheduling;
+mod seeds;
+mod sharing;
 mod sight;
 mod slices;
 mod squads;

@@ -8,7 +8,8 @@ use tilepath::{
 use crate::{
     ascii::{EIGHT_WAY, FOUR_WAY, Map},
     question::Question,
-    random::{Scene, for_seeds},
+    random::Scene,
+    seeds::for_seeds,
 };
 
 /// Whether some edits could gain, and the work that asking took.

@@ -4,7 +4,8 @@ use tilepath::*;
 
 use crate::{
     ascii::{FOUR_WAY, Map, cells},
-    random::{Scene, for_seeds},
+    random::Scene,
+    seeds::for_seeds,
     work::counted,
 };
 

@@ -4,7 +4,8 @@ use tilepath::{internal::*, *};
 
 use crate::{
     question::Question,
-    random::{Mix, Scene, any_topology, for_seeds},
+    random::{Mix, Scene, any_topology},
+    seeds::for_seeds,
 };
 
 fn answer(

@@ -5,10 +5,8 @@ use std::task::Poll;
 use tilepath::*;
 
 use crate::{
-    ascii::EIGHT_WAY,
-    question::Question,
-    random::{Scene, for_seeds},
-    routes::ask_between_edits,
+    ascii::EIGHT_WAY, question::Question, random::Scene, routes::ask_between_edits,
+    seeds::for_seeds,
 };
 
 fn new_tile(cell: Cell) -> Tile {

@@ -6,7 +6,8 @@ use tilepath::*;
 
 use crate::{
     question::Question,
-    random::{Mix, Scene, any_topology, for_seeds},
+    random::{Mix, Scene, any_topology},
+    seeds::for_seeds,
 };
 
 pub fn ask_between_edits(mut scene: Scene, rounds: u32) {

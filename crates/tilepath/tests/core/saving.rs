@@ -2,10 +2,7 @@
 
 use tilepath::*;
 
-use crate::{
-    ascii::EIGHT_WAY,
-    random::{Scene, for_seeds},
-};
+use crate::{ascii::EIGHT_WAY, random::Scene, seeds::for_seeds};
 
 const RON_V1: &str = include_str!("../fixtures/grid-v1.ron");
 const BYTES_V1: &[u8] = include_bytes!("../fixtures/grid-v1.bin");

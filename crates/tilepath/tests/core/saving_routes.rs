@@ -5,8 +5,9 @@ use tilepath::*;
 use crate::{
     ascii::{EIGHT_WAY, Map},
     given_routes::any_route,
-    random::{Scene, for_seeds},
+    random::Scene,
     saving::damaged,
+    seeds::for_seeds,
 };
 
 const RON_V2: &str = include_str!("../fixtures/route-v2.ron");

@@ -3,10 +3,7 @@
 use fastrand::Rng;
 use tilepath::*;
 
-use crate::{
-    oracle::close,
-    random::{Scene, for_seeds},
-};
+use crate::{oracle::close, random::Scene, seeds::for_seeds};
 
 /// Ground of mixed costs, on which every search takes real work.
 fn rough(side: i32) -> Grid {

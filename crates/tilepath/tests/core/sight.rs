@@ -6,7 +6,8 @@ use tilepath::*;
 
 use crate::{
     ascii::{FOUR_WAY, Map},
-    random::{Scene, for_seeds},
+    random::Scene,
+    seeds::for_seeds,
 };
 
 #[test]

@@ -8,7 +8,8 @@ use crate::{
     ascii::{EIGHT_WAY, FOUR_WAY},
     oracle::close,
     question::Question,
-    random::{Aim, Mix, Scene, any_topology, for_seeds},
+    random::{Aim, Mix, Scene, any_topology},
+    seeds::for_seeds,
     work::counted,
 };
 

@@ -6,7 +6,8 @@ use tilepath::*;
 
 use crate::{
     ascii::{EIGHT_WAY, Map},
-    random::{Scene, for_seeds},
+    random::Scene,
+    seeds::for_seeds,
 };
 
 const TICK: f64 = 1.0 / 30.0;

@@ -6,7 +6,8 @@ use tilepath::*;
 
 use crate::{
     ascii::{EIGHT_WAY, FOUR_WAY, Map, cells},
-    random::{RULES, Scene, for_seeds},
+    random::{RULES, Scene},
+    seeds::for_seeds,
 };
 
 fn find(grid: &Grid, query: RouteQuery) -> Result<Route, RouteError> {

@@ -7,8 +7,9 @@ use tilepath::*;
 use crate::{
     oracle::{Mover, close, game_rule},
     question::Question,
-    random::{Mix, Scene, StepMix, any_topology, for_seeds},
+    random::{Mix, Scene, StepMix, any_topology},
     routes::ask_between_edits,
+    seeds::for_seeds,
 };
 
 #[test]

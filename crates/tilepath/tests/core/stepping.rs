@@ -7,7 +7,8 @@ use tilepath::*;
 use crate::{
     ascii::{EIGHT_WAY, FOUR_WAY, Map},
     oracle::close,
-    random::{Scene, for_seeds},
+    random::Scene,
+    seeds::for_seeds,
 };
 
 const HEURISTICS: [Heuristic; 5] = [

@@ -8,7 +8,8 @@ use crate::{
     ascii::{EIGHT_WAY, FOUR_WAY},
     oracle::close,
     question::Question,
-    random::{Mix, RULES, Scene, StepMix, for_seeds},
+    random::{Mix, RULES, Scene, StepMix},
+    seeds::for_seeds,
     work::switchbacks,
 };
 

@@ -7,7 +7,8 @@ use tilepath::*;
 use crate::{
     ascii::{EIGHT_WAY, FOUR_WAY, Map},
     bodies::{angle_between, distance_to_walls},
-    random::{Mix, Scene, for_seeds},
+    random::{Mix, Scene},
+    seeds::for_seeds,
 };
 
 const TICK: f64 = 1.0 / 60.0;

@@ -6,7 +6,8 @@ use tilepath::*;
 
 use crate::{
     ascii::{EIGHT_WAY, FOUR_WAY},
-    random::{Scene, for_seeds},
+    random::Scene,
+    seeds::for_seeds,
 };
 
 pub fn counted(grid: &Grid, query: &RouteQuery) -> (Result<Route, RouteError>, u64) {

@@ -5,7 +5,8 @@ use tilepath::*;
 use crate::{
     ascii::{EIGHT_WAY, FOUR_WAY, Map},
     question::Question,
-    random::{HEXES, Scene, for_seeds},
+    random::{HEXES, Scene},
+    seeds::for_seeds,
 };
 
 fn wrapped(width: u32, height: u32, topology: Topology, wrap: Wrap) -> Result<Grid, GridError> {

@@ -2,7 +2,8 @@
 
 use super::{
     question::Question,
-    random::{Mix, Scene, any_topology, for_seeds},
+    random::{Mix, Scene, any_topology},
+    seeds::for_seeds,
 };
 use crate::*;
 

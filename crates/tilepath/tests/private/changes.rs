@@ -1,6 +1,6 @@
 //! Checking a part of a route, with tiles assumed.
 
-use super::random::{Scene, for_seeds};
+use super::{random::Scene, seeds::for_seeds};
 use crate::*;
 
 #[test]

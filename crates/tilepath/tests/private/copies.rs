@@ -4,7 +4,8 @@ use std::task::Poll;
 
 use super::{
     question::Question,
-    random::{Mix, Scene, any_topology, for_seeds},
+    random::{Mix, Scene, any_topology},
+    seeds::for_seeds,
     views::assert_as_if_fresh,
 };
 use crate::{grid::GridCopy, *};

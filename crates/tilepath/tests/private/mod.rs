@@ -18,3 +18,5 @@ mod question;
 #[allow(dead_code, reason = "the public tests use the rest")]
 #[path = "../core/random.rs"]
 mod random;
+#[path = "../core/seeds.rs"]
+mod seeds;

@@ -1,6 +1,6 @@
 //! However a view was made, it holds what one made at once would.
 
-use super::random::{Scene, for_seeds};
+use super::{random::Scene, seeds::for_seeds};
 use crate::{tables::Tables, *};
 
 /// Compares all that a search reads, which is more than the moves that the oracle knows of.

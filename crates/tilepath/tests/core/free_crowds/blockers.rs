@@ -5,7 +5,8 @@ use tilepath::*;
 use super::run::{End, Run, point, unit, wide};
 use crate::{
     ascii::{EIGHT_WAY, Map},
-    random::{Mix, Scene, for_seeds},
+    random::{Mix, Scene},
+    seeds::for_seeds,
 };
 
 fn holder(radius: f64) -> CrowdAgent {

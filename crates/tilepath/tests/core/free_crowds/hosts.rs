@@ -7,7 +7,8 @@ use tilepath::*;
 use super::run::{End, Run, TICK, point, unit, wide};
 use crate::{
     ascii::{EIGHT_WAY, Map},
-    random::{Scene, for_seeds},
+    random::Scene,
+    seeds::for_seeds,
 };
 
 #[test]

@@ -5,7 +5,8 @@ use tilepath::*;
 use super::run::{End, Run, point, unit, wide};
 use crate::{
     ascii::{EIGHT_WAY, FOUR_WAY, Map},
-    random::{Scene, for_seeds},
+    random::Scene,
+    seeds::for_seeds,
 };
 
 /// The cells on both sides of a bridge 2 wide.

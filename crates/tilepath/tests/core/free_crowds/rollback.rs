@@ -3,7 +3,7 @@
 use tilepath::*;
 
 use super::run::{Run, TICK, unit};
-use crate::random::{Scene, for_seeds};
+use crate::{random::Scene, seeds::for_seeds};
 
 /// What a cell held before an edit, or holds after it.
 type Content = (Cell, Tile, i16);

@@ -5,10 +5,7 @@ use std::sync::Arc;
 use tilepath::*;
 
 use super::run::{RADIUS, Run, TICK, point, unit, wide};
-use crate::{
-    ascii::EIGHT_WAY,
-    random::{Scene, for_seeds},
-};
+use crate::{ascii::EIGHT_WAY, random::Scene, seeds::for_seeds};
 
 /// A ridge 2 cells wide along y = 3 and y = 4, and a profile that can drop from it but not climb it.
 fn ridge() -> (Grid, ProfileId) {

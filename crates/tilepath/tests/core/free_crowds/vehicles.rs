@@ -6,7 +6,8 @@ use super::run::{Run, TICK, point, wide};
 use crate::{
     ascii::EIGHT_WAY,
     bodies::{angle_between, distance_to_walls},
-    random::{Mix, Scene, for_seeds},
+    random::{Mix, Scene},
+    seeds::for_seeds,
 };
 
 fn tank() -> CrowdAgent {

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use tilepath::*;
 
 use super::run::*;
-use crate::random::for_seeds;
+use crate::seeds::for_seeds;
 
 struct Case {
     grid: Grid,

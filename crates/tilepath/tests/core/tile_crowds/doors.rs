@@ -5,7 +5,7 @@ use tilepath::*;
 use super::run::*;
 use crate::{
     ascii::{FOUR_WAY, Map, cells},
-    random::for_seeds,
+    seeds::for_seeds,
 };
 
 fn set_door(grid: &mut Grid, cell: Cell) {

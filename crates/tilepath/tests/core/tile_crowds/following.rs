@@ -5,7 +5,8 @@ use tilepath::*;
 use super::run::*;
 use crate::{
     ascii::{FOUR_WAY, Map, cells},
-    random::{any_topology, for_seeds},
+    random::any_topology,
+    seeds::for_seeds,
 };
 
 /// Four in a queue at the start of a row, each sent eight cells on.

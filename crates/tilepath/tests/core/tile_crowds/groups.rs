@@ -5,7 +5,7 @@ use tilepath::*;
 use super::run::*;
 use crate::{
     ascii::{EIGHT_WAY, FOUR_WAY, Map},
-    random::for_seeds,
+    seeds::for_seeds,
 };
 
 #[test]

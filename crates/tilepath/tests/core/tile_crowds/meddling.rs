@@ -3,10 +3,7 @@
 use tilepath::*;
 
 use super::run::*;
-use crate::{
-    ascii::FOUR_WAY,
-    random::{Scene, for_seeds},
-};
+use crate::{ascii::FOUR_WAY, random::Scene, seeds::for_seeds};
 
 fn any_agent(random: &mut fastrand::Rng) -> CrowdAgent {
     let speed = [0.0, 1.0, 3.0, 3.0, 9.0, 9.0, f64::INFINITY][random.usize(..7)];

@@ -181,7 +181,7 @@ fn agents_of_any_sizes_pass_in_a_passage_that_fits_only_one() {
 
 #[test]
 fn yielding_keeps_to_the_request() {
-    crate::random::for_seeds(30, |mut random| {
+    crate::seeds::for_seeds(30, |mut random| {
         let topology = TOPOLOGIES[random.usize(..3)];
         let grid = Grid::new(9, 7, topology).unwrap();
         let starts = open_cells(&grid, &mut random);

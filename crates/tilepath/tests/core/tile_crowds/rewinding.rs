@@ -3,7 +3,7 @@
 use tilepath::*;
 
 use super::{meddling::meddle, run::*};
-use crate::random::{Scene, for_seeds};
+use crate::{random::Scene, seeds::for_seeds};
 
 /// A crowd as the host of a game that rewinds runs it.
 struct Host {

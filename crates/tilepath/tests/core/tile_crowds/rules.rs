@@ -7,7 +7,8 @@ use tilepath::*;
 use super::run::*;
 use crate::{
     ascii::{EIGHT_WAY, FOUR_WAY, Map, cells},
-    random::{Scene, for_seeds},
+    random::Scene,
+    seeds::for_seeds,
 };
 
 #[test]
