@@ -9,7 +9,7 @@ use tilepath::{Save, internal::StableHasher, limits::MAX_FILE_BYTES};
 use super::{NavSnapshot, SnapshotError, State};
 
 /// Raise it with any change to a type that a snapshot holds, so that older bytes are refused.
-const LAYOUT: u32 = 1;
+const LAYOUT: u32 = 2;
 
 impl Save for State {
     const KIND: &'static str = "NavSnapshot";

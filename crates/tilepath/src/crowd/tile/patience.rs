@@ -14,6 +14,9 @@ const FIRST_ATTEMPT: u16 = 4 * Setback::Fruitless as u16;
 const BETWEEN_ATTEMPTS: u16 = 6 * Setback::Fruitless as u16;
 /// It gives up when another attempt is due after this many.
 pub(super) const MOST_ATTEMPTS: u8 = 4;
+/// In a crush it may start its attempts again this many times. There is seldom room for a maneuver there, and
+/// room comes by itself as the others move on.
+const MOST_REPRIEVES: u8 = 4;
 
 /// What a turn adds to the stall.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +54,7 @@ pub(super) struct Patience {
     best: Cost,
     stall: u16,
     pub attempts: u8,
+    reprieves: u8,
     /// The turns for which it has stood still.
     pub waits: u8,
     /// How often others on their way back have pushed it off its place.
@@ -67,6 +71,7 @@ impl Default for Patience {
             best: Cost::NEVER,
             stall: 0,
             attempts: 0,
+            reprieves: 0,
             waits: 0,
             displacements: 0,
             blocker: None,
@@ -97,7 +102,18 @@ impl Patience {
     pub fn renew(&mut self) {
         self.stall = 0;
         self.attempts = 0;
+        self.reprieves = 0;
         self.measure_afresh();
+    }
+
+    /// Starts its attempts again, unless it has done so too often.
+    pub fn reprieve(&mut self) -> bool {
+        let is_granted = self.reprieves < MOST_REPRIEVES;
+        if is_granted {
+            (self.stall, self.attempts) = (0, 0);
+            self.reprieves += 1;
+        }
+        is_granted
     }
 
     /// Forgets all but how often it has been displaced.
