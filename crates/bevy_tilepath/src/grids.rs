@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
 pub(crate) use self::bucket::Bucket;
-pub(crate) use self::crowds::{CrowdId, Crowds};
+pub(crate) use self::crowds::{CrowdId, Crowds, cell_holder};
 pub(crate) use self::frame::{Ancestry, Basis, Frame, local_of, position_of, world_of};
 pub use self::nav_grid::NavGrid;
 #[cfg(feature = "rollback")]

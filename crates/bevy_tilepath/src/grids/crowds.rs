@@ -59,10 +59,9 @@ impl Crowds {
         for gone in stand_ins.extract_if(.., |it| !wanted.contains(&(it.cell, it.body))) {
             _ = on_tiles.remove(gone.id);
         }
-        let still = CrowdAgent::new(Pace::new(0.0)).holds_ground(true).marks_its_cell(true);
         for &(cell, body) in held {
             if on_tiles.occupant(cell).is_none() && grid.is_open(ProfileId::default(), cell) {
-                stand_ins.extend(on_tiles.add(grid, cell, still).map(|id| StandIn {
+                stand_ins.extend(on_tiles.add(grid, cell, cell_holder()).map(|id| StandIn {
                     id,
                     cell,
                     body,
@@ -258,4 +257,9 @@ impl<Tiles> MapEntities for Crowds<Tiles> {
         self.ids = self.entities.iter().map(|(&id, &entity)| (entity, id)).collect();
         self.stand_ins.iter_mut().for_each(|stand_in| stand_in.body.map_entities(mapper));
     }
+}
+
+/// An occupant that only keeps others off a cell, whatever its tile is.
+pub(crate) fn cell_holder() -> CrowdAgent {
+    CrowdAgent::new(Pace::new(0.0)).holds_ground(true).marks_its_cell(true)
 }

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     agent::*,
     changes::Touched,
-    grids::{CrowdId, NavGrid, NavGrids},
+    grids::{CrowdId, NavGrid, NavGrids, cell_holder},
     map::OnGrid,
     replay::Precedence,
 };
@@ -128,8 +128,7 @@ impl CandidateItem<'_, '_> {
         let on_tiles = self.kind.0.is_some();
         let marks_its_cell = !nav.under(self.mover.entity).is_empty();
         let settings = self.settings().profile(profile).marks_its_cell(marks_its_cell);
-        let kept =
-            old.filter(|old| old.grid == grid && matches!(old.id, CrowdId::OnTiles(_)) == on_tiles);
+        let kept = self.kept(old, grid);
         let stays = kept.is_some_and(|kept| self.stays(nav, parents, location, kept));
         let drive = match (self.kind, kept.filter(|_| stays)) {
             ((None, Some(body)), _) if body.is_moved_by_physics => Drive::Physics,
@@ -175,11 +174,11 @@ impl CandidateItem<'_, '_> {
         old: Option<Membership>,
     ) -> Option<Membership> {
         let Location { grid, profile, position, cell } = at;
-        let kept = old.filter(|old| old.grid == grid && matches!(old.id, CrowdId::OnTiles(_)));
-        if let Some(kept) = kept.filter(|&kept| self.stays(nav, parents, at, kept)) {
+        if let Some(kept) = self.kept(old, grid).filter(|&kept| self.stays(nav, parents, at, kept))
+        {
             return Some(Membership { is_pending: true, ..kept });
         }
-        let still = CrowdAgent::new(Pace::new(0.0)).holds_ground(true).marks_its_cell(true);
+        let still = cell_holder();
         Some(Membership {
             grid,
             id: nav.crowds.add(&nav.grid, self.mover.entity, true, (position, cell), still).ok()?,
@@ -191,6 +190,12 @@ impl CandidateItem<'_, '_> {
             marks_its_cell: true,
             is_pending: true,
         })
+    }
+
+    /// Its old place, if that is in the crowd that it now belongs to.
+    fn kept(&self, old: Option<Membership>, grid: Entity) -> Option<Membership> {
+        let on_tiles = self.kind.0.is_some();
+        old.filter(|old| old.grid == grid && matches!(old.id, CrowdId::OnTiles(_)) == on_tiles)
     }
 
     /// Whether its crowd should keep it where it has it. Its height may change freely.

@@ -120,11 +120,10 @@ impl SeekerItem<'_, '_> {
         if !matches!(nav.resize, Resize::Done) || squads.holds_back(&self.agent) {
             return Err(Setback::NotReady);
         }
-        if let Some(Member { place: None, refusal }) = self.member {
-            return Err(refusal.map_or(Setback::NotReady, Setback::Failed));
-        }
-        if self.member.and_then(|member| member.place).is_some_and(|place| place.is_pending) {
-            return Err(Setback::NotReady);
+        if let Some(member) = self.member
+            && member.place.is_none_or(|place| place.is_pending)
+        {
+            return Err(member.refusal.map_or(Setback::NotReady, Setback::Failed));
         }
         let entity = self.mover.entity;
         let (goal, targets) = places.targets.goal(nav, &request.goal)?;

@@ -38,11 +38,11 @@ impl Occupancy {
         debug_assert!(self.cells.iter().all(|&cell| cell == 0), "only members hold cells");
     }
 
-    pub fn fill(&mut self, layout: &Layout, members: &Slab<Member>) {
+    pub fn fill(&mut self, members: &Slab<Member>) {
         // A new seam may have laid one over others, who keep their cells.
-        let (astride, whole): (Vec<_>, Vec<_>) = members
-            .iter()
-            .partition(|(_, member)| member.held().iter().any(|&area| is_astride(layout, area)));
+        let hangs_over = |area| self.layout.as_ref().is_some_and(|layout| is_astride(layout, area));
+        let (astride, whole): (Vec<_>, Vec<_>) =
+            members.iter().partition(|(_, member)| member.held().into_iter().any(hangs_over));
         for (id, member) in astride {
             member.held().into_iter().for_each(|area| self.claim(area, id.index));
         }

@@ -125,7 +125,7 @@ impl TileCrowd {
 
     /// Notes who holds and who has claimed each cell. The occupancy must be empty.
     pub(super) fn take_up_cells(&mut self, layout: &Layout) {
-        self.occupancy.fill(layout, &self.members);
+        self.occupancy.fill(&self.members);
         for &vertex in self.maneuvers.iter().flat_map(|(_, maneuver)| &maneuver.reserved) {
             self.occupancy.set_reserved(vertex, true);
         }
