@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::{entity_disabling::Disabled, schedule::SingleThreadedExecutor};
 use bevy_tilepath::tilepath::Formation;
 use fastrand::Rng;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
@@ -379,6 +379,10 @@ fn long_play_takes_no_more_memory() {
     let live = || ALLOCATOR.stats().bytes_allocated - ALLOCATOR.stats().bytes_deallocated;
     let (mut soak, tenth) =
         (Soak::new(count("TILEPATH_FIRST_SEED", 1)), count("TILEPATH_OPERATIONS", 40_000) / 10);
+    // Frames are so small here that handing their systems to threads would take half of the time.
+    for (_, schedule) in soak.game.world_mut().resource_mut::<Schedules>().iter_mut() {
+        schedule.set_executor(SingleThreadedExecutor::new());
+    }
     // Bevy never frees an archetype, and random play keeps finding new ones for a long time.
     let readings = [(); 10].map(|()| {
         soak.run(tenth);
