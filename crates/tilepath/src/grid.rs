@@ -3,6 +3,7 @@
 mod copy;
 mod edit;
 mod lazy_tables;
+mod lending;
 mod links;
 mod profiles;
 mod resize;
