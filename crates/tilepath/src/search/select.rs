@@ -181,13 +181,13 @@ impl Situation<'_> {
         matches!(self.map.view.layout.topology, Topology::Square(_))
     }
 
-    /// With a skip table, jumps are as quick for near goals as cells are.
+    /// With the corner graph, jumps are as quick for near goals as cells are.
     #[inline]
     fn is_near(&self) -> bool {
         self.attempt == Attempt::First
             && self.aim != Aim::Anything
             && self.distance <= Cost::whole(NEAR_STEPS * u32::from(self.map.cheapest_ground()))
-            && self.tables.skips().is_none()
+            && self.tables.corners().is_none()
     }
 
     #[inline]
