@@ -69,6 +69,45 @@ fn a_wait_that_is_too_long_ends_as_the_order_would_have() {
     assert_eq!(game.ends(lenient), [End::Arrived(None)]);
 }
 
+fn frames_until_it_waits(game: &mut Game, agent: Entity) -> usize {
+    let mut frames = 0;
+    game.until(|game| {
+        frames += 1;
+        matches!(game.status(agent), PathStatus::WaitingForWay { .. })
+    });
+    frames
+}
+
+#[test]
+fn a_wait_behind_one_who_never_moves_ends() {
+    for kind in [Kind::OnTiles, Kind::Free] {
+        let (mut game, _) = Game::on(".......");
+        game.spawn((at(cell(3, 0)), NavBody::new(0.45)));
+        let agent = game.agent_of(kind, cell(0, 0), PathRequest::to(cell(6, 0)).wait_at_most(5.0));
+        let one_try = frames_until_it_waits(&mut game, agent);
+        game.frames(245);
+        assert_eq!(game.ends(agent), [], "{kind:?}");
+        game.frames(if kind == Kind::OnTiles { one_try + 50 } else { 5 * one_try });
+        assert_is!(game.ends(agent).as_slice(), [End::Failed(PathFailure::Blocked { .. })]);
+    }
+}
+
+#[test]
+fn a_wait_starts_afresh_behind_the_next_blocker() {
+    let (mut game, _) = Game::on("..........");
+    let [first, _] = [3, 7].map(|x| game.spawn((at(cell(x, 0)), NavBody::new(0.45))));
+    let request = PathRequest::to(cell(9, 0)).wait_at_most(20.0);
+    let agent = game.agent_of(Kind::OnTiles, cell(0, 0), request);
+    frames_until_it_waits(&mut game, agent);
+    game.frames(900);
+    game.despawn(first);
+    game.until(|game| game.position(agent).x == 6.0);
+    frames_until_it_waits(&mut game, agent);
+    game.frames(990);
+    assert_eq!(game.ends(agent), []);
+    assert_is!(game.finish(agent), End::Failed(PathFailure::Blocked { .. }));
+}
+
 #[test]
 fn a_failure_that_cannot_pass_is_not_waited_out() {
     let (mut game, _) = Game::on("...#.");

@@ -93,6 +93,8 @@ fn is_observed<E: Event>(world: &World) -> bool {
 
 pub(super) fn apply(world: &mut DeferredWorld, entity: Entity, news: News) -> Option<()> {
     let input = news.input(world.get(entity));
+    let path = matches!(news, News::Stuck(_)).then(|| world.get::<Path>(entity));
+    let cost_left = path.flatten().map(Path::cost_left);
     let mut agent = world.get_mut::<Agent>(entity)?;
     let before = agent.state;
     let (state, effects) = before.after(input);
@@ -102,7 +104,8 @@ pub(super) fn apply(world: &mut DeferredWorld, entity: Entity, news: News) -> Op
     }
     if let Some(vigil) = agent.vigil.as_mut().filter(|_| state == OrderState::Waiting) {
         match news {
-            News::SearchFailed(reason) | News::Stuck(reason) => vigil.hindrance = Some(reason),
+            News::SearchFailed(reason) => vigil.hindrance = Some(reason),
+            News::Stuck(reason) => vigil.hold_up(reason, cost_left),
             News::EndReached { .. } => vigil.hindrance = None,
             _ => {}
         }
@@ -267,6 +270,7 @@ fn attach_path(
     agent.anchor = None;
     if let Some(vigil) =
         agent.vigil.as_mut().filter(|_| path.route().step_count() > 0 && query.is_some())
+        && !vigil.is_blocked()
     {
         vigil.waited = 0.0;
     }

@@ -139,6 +139,7 @@ impl PathRequest {
     }
 
     /// The same, but after this many seconds with no way the order ends as it would have at first.
+    /// One that other agents block keeps trying, and finishes the try that it is on.
     pub fn wait_at_most(self, seconds: f32) -> Self {
         Self { patience: Some(seconds.max(0.0)), ..self }
     }

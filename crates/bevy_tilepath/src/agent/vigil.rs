@@ -27,6 +27,9 @@ pub(crate) struct Vigil {
     /// The seconds for which it has had no way, and why. Without a failure, it is as near as it can get.
     pub waited: f32,
     pub hindrance: Option<PathFailure>,
+    /// The least cost that it has had left when others held it up. Only getting nearer than that ends their
+    /// hindrance, since a search finds a route through them every time.
+    pub nearest_hold_up: Option<f64>,
     /// The part of its goal that its path leads to.
     pub chosen: Option<usize>,
     /// The next of the other parts to be looked at.
@@ -36,6 +39,27 @@ pub(crate) struct Vigil {
     /// The step of a given route from which its path goes on.
     pub joined_at: usize,
     pub leader: Option<Sighting>,
+}
+
+impl Vigil {
+    /// Whether other agents are what it last waited for, and it has yet to get past them.
+    pub fn is_blocked(&self) -> bool {
+        matches!(self.hindrance, Some(PathFailure::Blocked { .. }))
+    }
+
+    pub fn hold_up(&mut self, reason: PathFailure, cost_left: Option<f64>) {
+        self.hindrance = Some(reason);
+        self.nearest_hold_up = self.nearest_hold_up.into_iter().chain(cost_left).reduce(f64::min);
+    }
+
+    /// Ends the wait of one who was blocked, if it has now come nearer than that.
+    pub fn note_progress(&mut self, cost_left: f64) {
+        if self.is_blocked() && self.nearest_hold_up.is_none_or(|it| cost_left < it - ROUNDING) {
+            self.nearest_hold_up = Some(cost_left);
+            self.hindrance = None;
+            self.waited = 0.0;
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -30,6 +30,7 @@ pub(super) struct Watched {
     agent: &'static mut Agent,
     request: Option<&'static PathRequest>,
     path: Option<&'static Path>,
+    status: Option<&'static PathStatus>,
     member: Option<&'static Member>,
     walker: Option<&'static mut Walker>,
 }
@@ -42,6 +43,7 @@ struct Look<'a> {
     request: &'a PathRequest,
     state: OrderState,
     path: Option<&'a Path>,
+    status: Option<&'a PathStatus>,
     /// Its grid, and the cell that it would plan from.
     at: Option<(&'a NavGrid, Location, Cell)>,
     vigil: &'a mut Vigil,
@@ -104,15 +106,23 @@ impl WatchedItem<'_, '_> {
         });
         let agent = self.agent.bypass_change_detection();
         let path = self.path.filter(|path| Some(path.serial) == agent.path);
-        let (request, state) = (self.request?, agent.state);
+        let (request, state, status) = (self.request?, agent.state, self.status);
         let vigil = agent.vigil.as_deref_mut()?;
-        Some(look(Look { places, grids, entity, request, state, path, at, vigil }))
+        Some(look(Look { places, grids, entity, request, state, path, status, at, vigil }))
     }
 }
 
 impl Look<'_> {
     fn news(&mut self, seconds: f32) -> Option<News> {
         let waited_before = self.vigil.waited;
+        if let Some(path) = self.path {
+            self.vigil.note_progress(path.cost_left());
+            // Standing behind them again is part of the same wait.
+            if self.vigil.is_blocked() && matches!(self.status, Some(PathStatus::WaitingFor { .. }))
+            {
+                self.vigil.waited += seconds;
+            }
+        }
         if matches!(self.state, OrderState::Waiting | OrderState::Retrying) {
             self.vigil.waited += seconds;
             if self.request.patience.is_some_and(|patience| self.vigil.waited >= patience) {
@@ -134,8 +144,7 @@ impl Look<'_> {
     }
 
     fn reason_to_retry(&mut self, waited_before: f32) -> Option<Reason> {
-        let is_blocked = self.request.rule.is_some()
-            || matches!(self.vigil.hindrance, Some(PathFailure::Blocked { .. }));
+        let is_blocked = self.request.rule.is_some() || self.vigil.is_blocked();
         let [before, now] =
             [waited_before, self.vigil.waited].map(|at| (at / RETRY_SECONDS) as u32);
         if self.at.is_some_and(|(nav, ..)| nav.has_grown) || is_blocked && now > before {
