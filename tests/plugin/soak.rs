@@ -179,6 +179,8 @@ impl Soak {
                     TileRule::new().height(random.i16(0..4)),
                 ];
                 game.insert(self.level.tile(place), random.choice(rules).unwrap());
+                // A door opens a wall, and any other rule closes it again.
+                self.excuse_those_near(place);
             }
             (810..815, _) => game.insert(self.body, at(place)),
             _ => {

@@ -52,6 +52,24 @@ fn it_keeps_to_its_limits_and_clear_of_walls_through_a_change_of_order() {
 }
 
 #[test]
+fn one_that_is_moved_while_it_joins_a_new_route_plans_from_there() {
+    for frames in (30..90).step_by(5) {
+        let (mut game, _) = Game::on("......./#.####./#.#..../#.#....");
+        let agent = game.spawn((at(cell(0, 0)), tank(), PathRequest::to(cell(6, 0))));
+        game.frames(frames);
+        game.insert(agent, PathRequest::to(cell(1, 3)));
+        game.frames(2);
+        game.insert(agent, at(cell(4, 3)));
+        game.until(|game| {
+            let at = game.position(agent).round().as_ivec2();
+            assert!(!game.nav().grid().tile(cell(at.x, at.y)).blocked, "after {frames} frames");
+            !game.has::<PathRequest>(agent)
+        });
+        assert_eq!(game.ends(agent), [End::Arrived(Some(cell(1, 3)))]);
+    }
+}
+
+#[test]
 fn it_sets_out_facing_as_its_transform_does() {
     let (mut game, _) = Game::on(&open_ground(5, 1));
     let backward = at(cell(0, 0)).with_rotation(Quat::from_rotation_z(3.0));

@@ -52,12 +52,20 @@ pub struct Vehicle {
     speed: f64,
     heading: Point,
     course: Option<Course>,
+    /// Where it last knew itself to be.
+    left_at: Point,
 }
 
 impl Vehicle {
     /// One that stands, and faces along the first axis.
     pub const fn new(handling: Handling) -> Self {
-        Self { handling, speed: 0.0, heading: Point::new(1.0, 0.0), course: None }
+        Self {
+            handling,
+            speed: 0.0,
+            heading: Point::new(1.0, 0.0),
+            course: None,
+            left_at: Point::ZERO,
+        }
     }
 
     /// Changes its limits. It keeps its speed.
@@ -99,7 +107,8 @@ impl Vehicle {
     /// that is reached. [`Stride::Walking`] holds only a guess at the time, so call this on every frame.
     ///
     /// If an edit closes its way while it [joins](Self::is_joining) the route, it stands and returns
-    /// [`Stride::Halted`] for as long as that way is closed.
+    /// [`Stride::Halted`] for as long as that way is closed. If you move it meanwhile, it does so until it has a
+    /// new route.
     pub fn drive(
         &mut self,
         grid: &Grid,
@@ -138,6 +147,7 @@ impl Vehicle {
                     *position = inside;
                     self.course.iter_mut().for_each(|course| course.aim = course.aim + shift);
                 }
+                self.left_at = *position;
                 continue;
             }
             let seconds = position.distance(course.aim) / pace.over(1);

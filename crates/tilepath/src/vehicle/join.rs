@@ -27,6 +27,8 @@ const ON_THE_CENTER: f64 = 0.01;
 /// How far a swing keeps from walls, unless the query says. It is under half a cell, to leave it some room
 /// in a corridor.
 const CLEARANCE: f64 = 0.45;
+/// One that is moved further than this many cells while it joins has lost its way.
+const NUDGE: f64 = 0.25;
 /// The way is tested at points this many cells apart.
 const SPACING: f64 = 0.125;
 
@@ -66,6 +68,7 @@ impl Vehicle {
             kept.or(Some(if is_direct { direct } else { by_the_center }))
         });
         self.course = course;
+        self.left_at = position;
     }
 
     /// The swings to try, best first. One that stands, or turns in no time, needs none.
@@ -97,6 +100,9 @@ impl Vehicle {
 
     /// Whether the swing in hand, if there is one, still leads to the route.
     pub(super) fn can_go_on(&self, grid: &Grid, follower: &Follower, position: Point) -> bool {
+        if self.is_joining() && position.distance(self.left_at) > NUDGE {
+            return false;
+        }
         let is_swing = |course: &Course| course.joins_at > Some(follower.steps_taken());
         self.course.filter(is_swing).is_none_or(|course| {
             let around = Surroundings::new(grid, follower.route().profile(), None);
