@@ -31,8 +31,10 @@ mod routes;
 mod saving;
 #[cfg(feature = "serde")]
 mod saving_routes;
+mod scheduler_budget;
 mod scheduling;
 mod seeds;
+mod shared_fields;
 mod sharing;
 mod sight;
 mod slices;

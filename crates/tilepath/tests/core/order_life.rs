@@ -72,7 +72,9 @@ fn run(inputs: &[Input]) -> State {
 
 #[test]
 fn each_way_through_an_order_leads_where_it_should() {
-    let cases: [(&[Input], State); 25] = [
+    let cases: [(&[Input], State); 27] = [
+        (&[Ordered, RouteFound, LinkReached], HandedOver),
+        (&[Ordered, RouteFound, Replan(PathChanged), LinkReached], HandedOverStale),
         (&[Ordered, NoWayYet, Replan(SearchOutdated), RouteFound], Waiting),
         (&[Ordered, NoWayYet, Replan(WayOpened), Replan(OffCourse)], Retrying),
         (&[Ordered, NoWayYet, Replan(WayOpened), RouteFound], Following),
@@ -103,6 +105,13 @@ fn each_way_through_an_order_leads_where_it_should() {
         assert_eq!(run(inputs), state, "{inputs:?}");
     }
     assert_eq!(Following.after(Rerouted), (Following, &[AttachPath][..]));
+}
+
+#[test]
+fn only_an_order_stirs_an_idle_agent() {
+    for input in inputs().filter(|&input| input != Ordered) {
+        assert_eq!(Idle.after(input), (Idle, &[][..]), "{input:?}");
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use tilepath::*;
 use crate::{oracle::close, random::Scene, seeds::for_seeds};
 
 /// Ground of mixed costs, on which every search takes real work.
-fn rough(side: i32) -> Grid {
+pub fn rough(side: i32) -> Grid {
     let mut random = Rng::with_seed(1);
     let tile = |_| {
         let mut tile = Tile::OPEN;
@@ -19,12 +19,17 @@ fn rough(side: i32) -> Grid {
     grid
 }
 
-fn across(side: i32) -> RouteQuery {
+pub fn across(side: i32) -> RouteQuery {
     RouteQuery::new(Cell::new(0, 0), Cell::new(side - 1, side - 1))
 }
 
+/// The same by a search that looks at every cell, and that no field answers.
+pub fn flood(side: i32) -> RouteQuery {
+    across(side).method(Method::AStar(Heuristic::None))
+}
+
 /// The frame on which each key is answered.
-fn frames_to_answer(
+pub fn frames_to_answer(
     scheduler: &mut Scheduler<usize>,
     grid: &mut Grid,
     budget: u64,
@@ -41,6 +46,25 @@ fn frames_to_answer(
         }
     }
     panic!("{} queries were never answered", scheduler.len())
+}
+
+/// What it charges to answer some queries in one frame.
+pub fn work_of(scheduler: &mut Scheduler<usize>, grid: &mut Grid, queries: &[RouteQuery]) -> u64 {
+    let mut budget = Budget::new(1 << 30);
+    queries.iter().enumerate().for_each(|(key, query)| scheduler.request(key, query.clone()));
+    assert_eq!(scheduler.run(grid, &mut budget).len(), queries.len());
+    budget.spent()
+}
+
+/// A grid on which no more work goes to upkeep.
+pub fn settled(mut grid: Grid) -> Grid {
+    grid.set_table_limit(0);
+    grid.prepare();
+    grid
+}
+
+pub fn open_ground(width: u32, height: u32) -> Grid {
+    settled(Grid::new(width, height, Topology::default()).unwrap())
 }
 
 #[test]
@@ -146,6 +170,24 @@ fn a_short_query_passes_long_ones_which_keep_their_order() {
 }
 
 #[test]
+fn a_long_search_can_be_withdrawn_wherever_it_was_set_aside() {
+    let mut grid = rough(200);
+    for withdrawn in 0..3 {
+        let mut scheduler = Scheduler::new();
+        (0..3).for_each(|key| scheduler.request(key, flood(200)));
+        scheduler.request(3, across(5));
+        while scheduler.contains(&3) {
+            scheduler.run(&mut grid, &mut Budget::new(2_000));
+        }
+        assert!((0..3).all(|key| scheduler.has_begun(&key)));
+        scheduler.cancel(&withdrawn);
+        let answers = frames_to_answer(&mut scheduler, &mut grid, 50_000, |_| {});
+        let keys = answers.iter().map(|(_, answer)| answer.key);
+        assert!(keys.eq((0..3).filter(|&key| key != withdrawn)));
+    }
+}
+
+#[test]
 fn a_query_can_be_replaced_or_withdrawn() {
     let (mut grid, mut scheduler) = (rough(256), Scheduler::new());
     (0..4).for_each(|key| scheduler.request(key, across(256)));
@@ -155,6 +197,7 @@ fn a_query_can_be_replaced_or_withdrawn() {
     [0, 1, 3].into_iter().for_each(|key| scheduler.request(key, across(3)));
     scheduler.cancel(&2);
     assert_eq!(scheduler.len(), 3);
+    assert_eq!([0, 1, 2, 9].map(|key| scheduler.contains(&key)), [true, true, false, false]);
     let answers = scheduler.run(&mut grid, &mut Budget::new(50_000));
     assert!(answers.iter().map(|answer| answer.key).eq([1, 3, 0]));
     assert!(answers.iter().all(|answer| answer.query == across(3)));
@@ -186,23 +229,6 @@ fn the_order_in_which_tasks_run_changes_nothing() {
         frames
     });
     assert!(forward.len() > 3 && forward == backward);
-}
-
-#[test]
-fn a_goal_that_many_share_gets_a_field_for_as_long_as_it_is_used() {
-    let (mut grid, mut scheduler) = (rough(64), Scheduler::new());
-    let query = |key: usize| RouteQuery::new(Cell::new(63, key as i32 % 64), Cell::new(0, 0));
-    (0..200).for_each(|key| scheduler.request(key, query(key)));
-    scheduler.request(200, query(0).avoid([Cell::new(1, 1), Cell::new(1, 0)]));
-    scheduler.request(201, query(0).cost_limit(5.0));
-    scheduler.request(202, query(0).any_angle(0.3));
-    for (_, answer) in frames_to_answer(&mut scheduler, &mut grid, 5_000, |_| {}) {
-        let alone = Pathfinder::new().find(&grid, &answer.query);
-        assert_eq!(answer.result.map(|route| route.cost()), alone.map(|route| route.cost()));
-    }
-    assert_eq!(scheduler.fields().count(), 1);
-    (0..2_000).for_each(|_| _ = scheduler.run(&mut grid, &mut Budget::new(5_000)));
-    assert_eq!(scheduler.fields().count(), 0);
 }
 
 #[test]

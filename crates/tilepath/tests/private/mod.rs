@@ -3,6 +3,8 @@
 mod bypass;
 mod changes;
 mod copies;
+mod step_rules;
+mod tolls;
 mod views;
 
 #[allow(dead_code, reason = "the public tests use the rest")]
