@@ -53,20 +53,15 @@ fn the_first_search_pays_for_memory_with_at_most_three_quarters_of_its_budget() 
 
 #[test]
 fn threads_are_woken_once_a_frame_and_only_for_enough_work() {
-    let (mut grid, mut scheduler) = (settled(rough(64)), Scheduler::with_lanes(2));
-    // A limit keeps these from getting a field.
-    let query = across(40).cost_limit(1e6);
+    let (mut grid, mut scheduler) = (open_ground(64, 64), Scheduler::with_lanes(2));
+    let [query, a_little_cheaper] = [20, 19].map(flood);
     work_of(&mut scheduler, &mut grid, &vec![query.clone(); 200]);
     let each = work_of(&mut scheduler, &mut grid, std::slice::from_ref(&query));
-    let mut nearer = (9..40).rev().map(|side| across(side).cost_limit(1e6));
-    let a_little_cheaper = nearer.find(|query| {
-        work_of(&mut scheduler.clone(), &mut grid, std::slice::from_ref(query)) < each * 19 / 20
-    });
     let cases = [
         (&query, 2, 50_000, 0),
         (&query, 200, 7_000, 0),
         (&query, 200, 40 * each, 1),
-        (&a_little_cheaper.unwrap(), 1_000, 500 * each, 1),
+        (&a_little_cheaper, 400, 200 * each, 1),
     ];
     for (query, count, offered, expected) in cases {
         let mut scheduler = scheduler.clone();
