@@ -83,11 +83,8 @@ fn a_search_that_overdraws_a_budget_is_paid_for_later() {
     let query =
         RouteQuery::new(Cell::new(0, 0), Cell::new(63, 40)).method(Method::AStar(Heuristic::None));
     let work = answer(&mut Scheduler::new(), &grid, &query).1;
-    let mut alone = Budget::unlimited();
-    let mut finder = Pathfinder::new();
-    finder.begin(&query);
-    assert!(finder.resume(&grid, &mut alone).is_ready());
-    assert!(work.abs_diff(alone.spent()) < 100, "{work} against {}", alone.spent());
+    let alone = crate::work::counted(&grid, &query).1;
+    assert!(work.abs_diff(alone) < 100, "{work} against {alone}");
 
     let mut scheduler = Scheduler::new();
     (0..2).for_each(|key| scheduler.request(key, query.clone()));
