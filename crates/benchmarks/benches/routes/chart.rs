@@ -1,6 +1,6 @@
 use tilepath_benchmarks::report::figure;
 
-const LEFT: f64 = 230.0;
+const LEFT: f64 = 260.0;
 const DECADE: f64 = 150.0;
 const ROW: usize = 24;
 
