@@ -8,6 +8,7 @@ mod chain;
 mod choices;
 mod congestion;
 mod convoy;
+mod crush;
 mod detour;
 mod escape;
 mod field;

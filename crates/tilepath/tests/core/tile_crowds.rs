@@ -1,6 +1,7 @@
 //! Agents that never share a tile.
 
 mod completeness;
+mod crushes;
 mod doors;
 mod faults;
 mod following;

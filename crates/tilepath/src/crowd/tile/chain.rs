@@ -22,7 +22,8 @@ use crate::{
     space::{Layout, Vertex},
 };
 
-/// The most agents that one agent's turn tries to push.
+/// The most agents that one agent's turn tries to push. That doubles with each attempt of a stalled one, since
+/// in a large crush the nearest free cell is further off.
 const MOST_TRIED: usize = 64;
 /// What one who is going somewhere gains by being in a chain that moves: its own beat, and one for those behind.
 const GAIN: f32 = 2.0;
@@ -79,6 +80,7 @@ pub(super) struct Chains {
     choices: Vec<Choice>,
     /// The agent, and then all who have been tried.
     tried: Vec<Handle>,
+    most_tried: usize,
     beat: Time,
     /// What is added to the loss of any wait.
     pub impatience: f32,
@@ -87,10 +89,11 @@ pub(super) struct Chains {
 }
 
 impl Chains {
-    pub fn begin(&mut self, id: Handle, beat: Time, impatience: f32) {
+    pub fn begin(&mut self, id: Handle, beat: Time, impatience: f32, attempts: u8) {
         self.nodes.clear();
         self.tried.clear();
         self.tried.push(id);
+        self.most_tried = MOST_TRIED << attempts;
         self.beat = beat;
         self.impatience = impatience;
         self.is_outranked = false;
@@ -176,7 +179,7 @@ impl TileCrowd {
             Obstacle::Until(step.end)
         } else if other == root && self.can_rotate(grid, chains.pairs(last)) {
             Obstacle::None
-        } else if chains.tried.len() > MOST_TRIED
+        } else if chains.tried.len() > chains.most_tried
             || chains.tried.contains(&other)
             || self.is_spared(root, other)
         {

@@ -13,7 +13,6 @@ use super::{
     patience::MOST_ATTEMPTS,
     pebbles::{MOST_CELLS, Solution},
     step::swept,
-    task::Rank,
     turn::Turn,
 };
 use crate::{
@@ -29,9 +28,6 @@ const ATTEMPTS: [(usize, u64); MOST_ATTEMPTS as usize] =
 const FEWEST_SPARE_CELLS: usize = 4;
 /// Setting up a puzzle is about as much work for each of its cells as looking at this many states.
 const WORK_PER_CELL: u64 = 16;
-/// It is a crush where agents on their way hold this many cells within this many of a member: a third of them.
-const CRUSH_CELLS: usize = 16;
-const CRUSH_REACH: u32 = 3;
 
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "snapshots", derive(serde::Serialize, serde::Deserialize))]
@@ -53,7 +49,7 @@ impl TileCrowd {
         attempt: u8,
     ) -> Turn {
         let Some(&(steps, states)) = ATTEMPTS.get(usize::from(attempt)) else {
-            if self.is_in_a_crush(id) && self.task_mut(id).patience.reprieve() {
+            if self.is_in_a_crush(mover, id, here) && self.task_mut(id).patience.reprieve() {
                 return Continue(());
             }
             return self.give_up(mover, id, here);
@@ -80,15 +76,6 @@ impl TileCrowd {
         }
         self.advance_maneuver(grid, handle);
         Break(())
-    }
-
-    /// Whether a member with an order is among many who are going somewhere.
-    fn is_in_a_crush(&self, id: Handle) -> bool {
-        let member = &self.members[id];
-        let near = self.occupancy.within(member.footprint().grown(CRUSH_REACH));
-        let is_on_its_way = |&it: &Handle| it != id && self.members[it].rank() != Rank::IDLE;
-        let others = near.map(|index| self.members.handle_at(index)).filter(is_on_its_way);
-        member.has_order() && others.count() >= CRUSH_CELLS
     }
 
     fn find_maneuver(

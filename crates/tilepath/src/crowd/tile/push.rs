@@ -10,7 +10,7 @@ use super::{
     choices::Choice,
     motion::Access,
     mover::Mover,
-    patience::Setback,
+    patience::{Patience, Setback},
 };
 use crate::{collections::Handle, grid::Grid, movement::Move, space::Vertex};
 
@@ -50,7 +50,8 @@ impl TileCrowd {
         let beat = self.local_beat(mover, id, here);
 
         let mut chains = core::mem::take(&mut self.chains);
-        chains.begin(id, beat, IMPATIENCE * f32::from(self.task(id).patience.waits));
+        let Patience { waits, attempts, .. } = self.task(id).patience;
+        chains.begin(id, beat, IMPATIENCE * f32::from(waits), attempts);
         let outcome = self.take_best_choice(grid, mover, id, here, partner.is_some(), &mut chains);
         let is_outranked = chains.is_outranked;
         self.chains = chains;

@@ -229,31 +229,3 @@ fn a_second_grid_is_refused() {
     ));
     assert_eq!(run.cell(id), Cell::new(19, 19));
 }
-
-/// A room with no free cell, in which all are sent to the far side. Its east wall stands before open ground.
-fn packed_room() -> (Grid, Run) {
-    let grid = walled(12, 5, FOUR_WAY, |cell| cell.x == 5);
-    let mut run = Run::default();
-    let mut cells: Vec<_> = Area::new(Cell::new(0, 0), Cell::new(4, 4)).cells().collect();
-    // The first to be sent is the first in rank, and stands in the thick of it.
-    cells.sort_by_key(|cell| (cell.x - 2).abs() + (cell.y - 2).abs());
-    for cell in cells {
-        run.walker(&grid, cell, Cell::new((cell.x + 2) % 5, (cell.y + 3) % 5), pace(4.0));
-    }
-    (grid, run)
-}
-
-#[test]
-fn nobody_gives_up_in_a_crush_that_clears() {
-    let (mut grid, mut run) = packed_room();
-    (0..200).for_each(|_| _ = run.tick(&grid, 0.1));
-    (0..5).for_each(|y| grid.set_blocked(Cell::new(5, y), false).unwrap());
-    assert_eq!(run.finish(&grid), 25);
-}
-
-#[test]
-fn every_order_ends_in_a_crush_that_never_clears() {
-    let (grid, mut run) = packed_room();
-    assert_eq!(run.finish(&grid), 0);
-    assert!(run.endings.values().all(|end| matches!(end, CrowdEvent::Blocked { .. })));
-}
