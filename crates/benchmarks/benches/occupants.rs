@@ -54,7 +54,12 @@ fn flow() {
     }
 }
 
-/// `--percent=N` chooses one density.
+/// Whether a setting is the one that an option names, if that is given.
+fn is_chosen(name: &str, setting: &str) -> bool {
+    option(name).is_none_or(|chosen| chosen.eq_ignore_ascii_case(setting))
+}
+
+/// `--percent=N`, `--moves=hex` and `--speeds=mixed` choose among the runs, of which some take most of an hour.
 fn arrivals() {
     table(
         "Arrivals, with the default settings",
@@ -66,6 +71,9 @@ fn arrivals() {
         for percent in chosen.map_or(vec![10, 20, 30, 40], |percent| vec![percent]) {
             for (moves, topology) in TOPOLOGIES {
                 for (speeds, has_mixed_speeds) in [("equal", false), ("mixed", true)] {
+                    if !is_chosen("moves", moves) || !is_chosen("speeds", speeds) {
+                        continue;
+                    }
                     let scenario =
                         Scenario { has_mixed_speeds, ..Scenario::new(&map, topology, percent) };
                     let run = tile_run(&map, scenario);
