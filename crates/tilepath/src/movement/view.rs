@@ -278,17 +278,25 @@ impl View {
     #[inline]
     pub fn moves_out(&self, vertex: Vertex) -> impl Iterator<Item = Move> {
         let offsets = self.layout.offsets(vertex);
-        let steps = self.at(vertex).moves.map(move |dir| {
-            let other = vertex.shifted(offsets[dir.index()]);
-            Move {
-                other,
-                cost: self.rule.step_cost(dir, self.at(other).ground)
-                    + self.surcharge(vertex, dir, other),
-                way: Way::Step(dir),
-            }
-        });
+        let step = move |dir: Dir| self.step(vertex, dir, vertex.shifted(offsets[dir.index()]));
+        let steps = self.at(vertex).moves.map(step);
         let arc = |arc: &LinkArc| Move { other: arc.to, cost: arc.cost, way: Way::Link(arc.id) };
         steps.chain(self.arcs_out(vertex).map(arc))
+    }
+
+    /// The step from one vertex to another, if there is one. Links are left out.
+    #[inline]
+    pub fn step_between(&self, from: Vertex, to: Vertex) -> Option<Move> {
+        let offsets = self.layout.offsets(from);
+        let mut dirs = self.at(from).moves;
+        let dir = dirs.find(|dir| from.shifted(offsets[dir.index()]) == to)?;
+        Some(self.step(from, dir, to))
+    }
+
+    #[inline(always)]
+    fn step(&self, from: Vertex, dir: Dir, to: Vertex) -> Move {
+        let cost = self.rule.step_cost(dir, self.at(to).ground) + self.surcharge(from, dir, to);
+        Move { other: to, cost, way: Way::Step(dir) }
     }
 
     /// Every move into `vertex`.

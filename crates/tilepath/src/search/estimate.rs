@@ -115,7 +115,7 @@ impl Estimate {
     }
 
     /// The same for a vertex, or the guess of the heuristic that the query named.
-    #[inline]
+    #[inline(always)]
     pub fn of_vertex(&self, view: &View, potentials: &[Potentials], vertex: Vertex) -> Cost {
         let at = view.layout.lattice(vertex);
         let Some(named) = self.named else {

@@ -109,6 +109,12 @@ impl Labels {
         Some(label | u64::from(arrival.0))
     }
 
+    /// Whether a cost beats the node's best.
+    #[inline(always)]
+    pub fn is_improved_by(&self, node: u32, cost: Cost) -> bool {
+        self.ceiling.saturating_sub(cost.0) << ARRIVAL_BITS > self.words[node as usize]
+    }
+
     /// A label that is recorded nowhere.
     #[inline(always)]
     pub fn make(&self, cost: Cost, arrival: Arrival) -> u64 {

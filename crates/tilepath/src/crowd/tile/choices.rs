@@ -78,8 +78,8 @@ impl TileCrowd {
             Some(Move { way: Way::Step(dir), .. }) => Some(dir),
             _ => None,
         };
-        for step in mover.moves_out(here) {
-            let Some(mut loss) = self.detour_loss(mover, id, here, step, rest) else { continue };
+        mover.moves_out(here).for_each(|step| {
+            let Some(mut loss) = self.detour_loss(mover, id, here, step, rest) else { return };
             loss += self.crowd_loss(mover, id, here, step);
             loss +=
                 heading.map_or(0.0, |it| CONTRAFLOW_LOSS * self.traffic.contraflow(step.other, it));
@@ -92,7 +92,7 @@ impl TileCrowd {
                 loss += if is_trap { TRAP_LOSS } else { HINDRANCE_LOSS };
             }
             choices.push(Choice { step, loss });
-        }
+        });
     }
 
     /// How much dearer a move makes a trip that has this much left, unless the member may not take it. It may

@@ -77,7 +77,7 @@ impl<'a> Mover<'a> {
         if view.arcs.touch(from) {
             view.move_between(from, to)
         } else {
-            view.moves_out(from).find(|step| step.other == to)
+            view.step_between(from, to)
         }
     }
 

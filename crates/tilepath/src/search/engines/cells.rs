@@ -154,16 +154,13 @@ impl Cells {
             for dir in dirs {
                 let next = view.layout.step(vertex, dir);
                 let price = if is_touched { map.price(next) } else { view.at(next).ground.into() };
-                let added = view.surcharge(vertex, dir, next) + problem.toll(next, dir);
-                open(
-                    problem,
-                    work,
-                    next,
-                    Some(vertex),
-                    cost + view.rule.step_cost(dir, price) + added,
-                    Arrival::step(dir),
-                    watch,
-                );
+                let cost =
+                    cost + view.rule.step_cost(dir, price) + view.surcharge(vertex, dir, next);
+                // Most steps lose without their toll, which is slow to look up.
+                if work.labels.is_improved_by(next.0, cost) {
+                    let cost = cost + problem.toll(next, dir);
+                    open(problem, work, next, Some(vertex), cost, Arrival::step(dir), watch);
+                }
             }
             if view.arcs.touch(vertex) {
                 take_links(problem, work, &mut self.trail, vertex, cost, watch);
@@ -184,7 +181,7 @@ impl Cells {
 }
 
 /// Queues a cell if this is the cheapest way to it so far, and says whether it was.
-#[inline]
+#[inline(always)]
 fn open(
     problem: &Problem,
     work: &mut Workspace,
