@@ -93,12 +93,11 @@ impl Labels {
     /// Records a cost if it beats the node's best, and returns the new label.
     #[inline(always)]
     pub fn improve(&mut self, node: u32, cost: Cost, arrival: Arrival) -> Option<u64> {
-        let word = &mut self.words[node as usize];
-        let label = self.ceiling.saturating_sub(cost.0) << ARRIVAL_BITS;
-        if label <= *word {
+        if !self.is_improved_by(node, cost) {
             return None;
         }
-        *word = label | u64::from(arrival.0);
+        let label = self.make(cost, arrival);
+        self.words[node as usize] = label;
         if let Some(is_untouched @ true) =
             self.is_untouched.get_mut(node as usize / LABELS_PER_PAGE)
         {
@@ -106,7 +105,7 @@ impl Labels {
             *is_untouched = false;
             self.debt += memory::to_touch(memory::PAGE_BYTES);
         }
-        Some(label | u64::from(arrival.0))
+        Some(label)
     }
 
     /// Whether a cost beats the node's best.

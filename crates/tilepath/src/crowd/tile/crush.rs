@@ -11,6 +11,9 @@ const CRUSH_CELLS: usize = NEAREST_CELLS / 3;
 impl TileCrowd {
     /// Whether a member with an order is among many who are going somewhere.
     pub(super) fn is_in_a_crush(&mut self, mover: &Mover, id: Handle, here: Vertex) -> bool {
+        if !self.members[id].has_order() {
+            return false;
+        }
         let mut held = 0;
         self.scout.start([here]);
         while let Some(visit) = self.scout.next_within(NEAREST_CELLS) {
@@ -20,6 +23,6 @@ impl TileCrowd {
                 self.scout.add(&visit, step.other, Cost::STRAIGHT);
             }
         }
-        self.members[id].has_order() && held >= CRUSH_CELLS
+        held >= CRUSH_CELLS
     }
 }
